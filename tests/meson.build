@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+subdir('unit')
+subdir('bare')
+subdir('guest')
+
+# QEMU's build compiles tests/qtest/, because libqtest is part of it.
+qtests = {
+  'aarch64': [],
+}
+foreach target, names : qtests
+  foreach name : names
+    test(name, find_program('env'),
+         args: qemu_build / 'tests/qtest/sightline' / name + '-test',
+         env: {'QTEST_QEMU_BINARY': qemu_build / 'qemu-system-' + target},
+         protocol: 'tap', suite: 'qtest', timeout: 300)
+  endforeach
+endforeach
