@@ -1,1 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
+
+guest_common = declare_dependency(
+  link_with: static_library('common', 'common.c', dependencies: glib,
+                            include_directories: top_include),
+  include_directories: top_include,
+  dependencies: [glib, json_glib])
+
+# NAME-test.c, and its suite.
+guest_tests = {
+}
+foreach name, suite : guest_tests
+  test(name, executable(name + '-test', name + '-test.c',
+                        dependencies: guest_common, build_by_default: false),
+       protocol: 'tap', suite: suite, timeout: suite == 'full' ? 7200 : 900)
+endforeach

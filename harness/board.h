@@ -1,0 +1,44 @@
+/*
+ * The machines that --board names, as data.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef HARNESS_BOARD_H
+#define HARNESS_BOARD_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* What the boards of one family share. */
+typedef struct Architecture {
+    const char *name;
+    /* Under scripts/. Makes kernels and roots, as scripts/arm-guest does. */
+    const char *script;
+    const char *init;   /* the guest's init, beside this program */
+    const char *append; /* kernel arguments that name the console */
+    /* --set DEVICE.PROPERTY reaches the QOM type of this prefix and DEVICE. */
+    const char *device_prefix;
+    unsigned elf_machines[2]; /* EM_* of the programs that it runs */
+    bool is_virt;             /* has --el, --acpi and --topology */
+    bool can_resume;          /* a saved guest survives being loaded */
+} Architecture;
+
+typedef struct Board {
+    const char *name;
+    const Architecture *arch;
+    const char *qemu;    /* in QEMU's build directory */
+    const char *machine; /* -M */
+    const char *cpu;     /* unless --cpu is given */
+    int cpus;            /* unless --cpus is given */
+    int max_cpus;
+    const char *memory; /* unless --memory is given */
+    /* Beyond what every guest needs: kernel-drivers/NAME.config, or NULL. */
+    const char *fragment;
+    bool has_trace;
+} Board;
+
+/* NULL gives the default board. */
+const Board *board_find(const char *name, GError **errp);
+
+#endif

@@ -1,0 +1,60 @@
+/*
+ * Assemble a guest from the options, boot it and run one command in it.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef HARNESS_GUEST_H
+#define HARNESS_GUEST_H
+
+#include "harness/guest-files.h"
+#include "harness/options.h"
+
+typedef struct Guest Guest;
+
+/* What becomes of the guest's writes to the current directory. */
+typedef enum GuestWrites {
+    GUEST_WRITES_KEPT,
+    GUEST_WRITES_DISCARDED,
+} GuestWrites;
+
+/* Fetch or build what @options need. They must outlive the guest. */
+Guest *guest_new(const Options *options, GuestWrites writes, GError **errp);
+void guest_free(Guest *guest);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Guest, guest_free)
+
+/*
+ * Give QEMU one more argument. It must be invisible to the guest, as a plugin
+ * is, because the guest may be resumed from a boot that did not have it.
+ */
+void guest_add_qemu_arg(Guest *guest, const char *format, ...)
+    G_GNUC_PRINTF(2, 3);
+
+/* Double the commas in @text, to make it a value in an option of QEMU's. */
+char *qemu_escape(const char *text);
+
+/* An empty host directory that lasts until guest_free(). */
+const char *guest_private_dir(Guest *guest);
+
+/* Where a Linux guest can write to that directory. */
+#define GUEST_PRIVATE_DIR "/run/sightline"
+
+/*
+ * Check that the guest has the program @name, that it is for this architecture
+ * and that its libraries are there. Otherwise, fail with STATUS_NOT_FOUND or
+ * STATUS_CANNOT_EXECUTE.
+ */
+bool guest_check_program(Guest *guest, const char *name, GError **errp);
+
+/*
+ * Boot, run @argv (a shell if it is empty; ignored with --elf) with its output
+ * on @out_fd, and let QEMU exit in good order. Returns the command's exit
+ * status, or -1 after a kernel fault, timeout, signal or failure of our own.
+ * With --dry-run, prints QEMU's command line instead and returns 0.
+ */
+int guest_run(Guest *guest, char *const *argv, int out_fd, GError **errp);
+
+/* The guest's files, as the host sees them. NULL with --elf. */
+const GuestFiles *guest_files(Guest *guest);
+
+#endif

@@ -1,0 +1,57 @@
+/*
+ * The sightline program: choose a command.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "harness/command.h"
+
+#include <locale.h>
+#include <stdio.h>
+
+static int command_help(int argc, char **argv);
+
+static const struct {
+    const char *name;
+    int (*main)(int argc, char **argv);
+    const char *summary;
+} commands[] = {
+    { "help", command_help, "Show this list" },
+};
+
+static void usage(FILE *out)
+{
+    fputs("Usage: sightline COMMAND [ARGUMENT...]\n\n", out);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].summary);
+    }
+    fputs("\n'sightline COMMAND --help' lists a command's options.\n", out);
+}
+
+static int command_help(int argc, char **argv)
+{
+    usage(stdout);
+    return STATUS_OK;
+}
+
+int main(int argc, char **argv)
+{
+    setlocale(LC_CTYPE, "");
+    if (argc < 2) {
+        usage(stderr);
+        return STATUS_BAD_INPUT;
+    }
+    if (g_str_equal(argv[1], "--help") || g_str_equal(argv[1], "-h")) {
+        return command_help(argc, argv);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (g_str_equal(argv[1], commands[i].name)) {
+            g_autofree char *name = g_strconcat("sightline ", argv[1], NULL);
+
+            g_set_prgname(name);
+            return commands[i].main(argc - 1, argv + 1);
+        }
+    }
+    say("no command is called '%s'; try 'sightline --help'", argv[1]);
+    return STATUS_BAD_INPUT;
+}

@@ -1,0 +1,91 @@
+/*
+ * Run the built sightline program from a test.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "tests/guest/common.h"
+#include "harness/config.h"
+
+static char *scratch;
+
+static void remove_scratch(void)
+{
+    outcome_free(finish(start_program(ARGS("rm", "-rf", scratch)), NULL));
+}
+
+void guest_test_init(int *argc, char ***argv)
+{
+    g_autoptr(GError) error = NULL;
+
+    g_test_init(argc, argv, NULL);
+    scratch = g_dir_make_tmp("sightline-test-XXXXXX", &error);
+    g_assert_no_error(error);
+    g_assert_no_errno(chdir(scratch));
+    atexit(remove_scratch);
+}
+
+const char *sightline_program(void)
+{
+    return BUILD_DIR "/harness/sightline";
+}
+
+GSubprocess *start_program(const char *const *argv)
+{
+    g_autoptr(GError) error = NULL;
+    GSubprocess *process = g_subprocess_newv(
+        argv,
+        G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE |
+            G_SUBPROCESS_FLAGS_STDERR_PIPE,
+        &error);
+
+    g_assert_no_error(error);
+    return process;
+}
+
+GSubprocess *start_sightline(const char *const *args)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_auto(GStrv) argv = NULL;
+
+    g_strv_builder_add(builder, sightline_program());
+    g_strv_builder_addv(builder, (const char **)args);
+    argv = g_strv_builder_end(builder);
+    return start_program((const char *const *)argv);
+}
+
+static char *to_text(GBytes *bytes)
+{
+    size_t size;
+    const char *data = g_bytes_get_data(bytes, &size);
+
+    return g_string_free(g_string_new_len(data, size), false);
+}
+
+Outcome *finish(GSubprocess *process, GBytes *input)
+{
+    g_autoptr(GBytes) nothing = g_bytes_new(NULL, 0);
+    g_autoptr(GBytes) out = NULL;
+    g_autoptr(GBytes) err = NULL;
+    g_autoptr(GError) error = NULL;
+    Outcome *outcome = g_new(Outcome, 1);
+
+    g_subprocess_communicate(process, input ?: nothing, NULL, &out, &err,
+                             &error);
+    g_assert_no_error(error);
+    outcome->status = g_subprocess_get_if_exited(process)
+                          ? g_subprocess_get_exit_status(process)
+                          : 128 + g_subprocess_get_term_sig(process);
+    outcome->out = to_text(out);
+    outcome->out_size = g_bytes_get_size(out);
+    outcome->err = to_text(err);
+    g_object_unref(process);
+    return outcome;
+}
+
+void outcome_free(Outcome *outcome)
+{
+    g_free(outcome->out);
+    g_free(outcome->err);
+    g_free(outcome);
+}
