@@ -57,6 +57,13 @@ void coresight_bad_write(CoreSightComponent *c, hwaddr offset)
                   coresight_name(c), offset);
 }
 
+void coresight_busy_write(CoreSightComponent *c, hwaddr offset)
+{
+    qemu_log_mask(LOG_GUEST_ERROR,
+                  "%s: write to 0x%" HWADDR_PRIx " while enabled\n",
+                  coresight_name(c), offset);
+}
+
 /* An ID is spread over consecutive registers, a byte in each. */
 static uint32_t id_byte(uint64_t id, hwaddr distance)
 {

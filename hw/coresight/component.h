@@ -106,6 +106,9 @@ void coresight_management_write(CoreSightComponent *c, hwaddr offset,
 uint64_t coresight_bad_read(CoreSightComponent *c, hwaddr offset);
 void coresight_bad_write(CoreSightComponent *c, hwaddr offset);
 
+/* Log a write that is ignored because the component is enabled. */
+void coresight_busy_write(CoreSightComponent *c, hwaddr offset);
+
 /* The last part of the QOM path, for logs and trace events. */
 const char *coresight_name(CoreSightComponent *c);
 

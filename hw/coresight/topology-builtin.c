@@ -40,7 +40,7 @@ static CoreSightNode *add_unit(CoreSightTopology *t, CoreSightKind kind,
 static CoreSightNode *add_clusters(CoreSightTopology *t, CoreSightKind kind,
                                    unsigned first, unsigned count)
 {
-    CoreSightEndpoint units[SOURCES_PER_SINK], out;
+    CoreSightEndpoint units[SOURCES_PER_SINK] = {}, out;
 
     for (unsigned i = 0; i < count; i++) {
         units[i] = output(add_unit(t, kind, first + i), 0);
