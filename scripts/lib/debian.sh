@@ -9,6 +9,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
 # The release that has QEMU 10.0, and that guests are made of.
 debian_suite=trixie
+debian_suites=("$debian_suite" "$debian_suite-backports")
 debian_keyring=/usr/share/keyrings/debian-archive-keyring.gpg
 apt_state=$cache/apt
 
@@ -68,7 +69,7 @@ write_apt_state()
     local mirror=$1 suite
     mkdir -p "$apt_state"/{lists/partial,archives/partial,none}
     : >"$apt_state/status"
-    for suite in "$debian_suite" "$debian_suite-backports"; do
+    for suite in "${debian_suites[@]}"; do
         echo "deb [signed-by=$debian_keyring] $mirror $suite main"
         echo "deb-src [signed-by=$debian_keyring] $mirror $suite main"
     done >"$apt_state/sources.list"
