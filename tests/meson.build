@@ -7,10 +7,13 @@ subdir('guest')
 # QEMU's build compiles tests/qtest/, because libqtest is part of it.
 qtests = {
   'aarch64': [],
+  'ppc': ['e500-pmu'],
+  'ppc64': ['e500-pmu'],
 }
 foreach target, names : qtests
   foreach name : names
-    test(name, find_program('env'),
+    test(target == 'aarch64' ? name : name + '-' + target,
+         find_program('env'),
          args: qemu_build / 'tests/qtest/sightline' / name + '-test',
          env: {'QTEST_QEMU_BINARY': qemu_build / 'qemu-system-' + target},
          protocol: 'tap', suite: 'qtest', timeout: 300)

@@ -34,7 +34,7 @@ unpack_linux()
 {
     tar --extract --strip-components=1 --directory="$1" \
         --file "$1"/usr/src/linux-source-*.tar.xz
-    rm -r "$1/usr/src" "$1/usr/share"
+    rm -r "${1:?}"/usr/{share,src}
 }
 
 # fetch_linux SERIES unmodified|patched DIR
@@ -42,6 +42,7 @@ fetch_linux()
 {
     # 6.1, the last long-term series whose driver works, is in Debian 12 only.
     if [[ $1 == 6.1 ]]; then
+        # shellcheck disable=SC2034 # debian.sh reads them
         local debian_suites=(bookworm) apt_state=$e500_cache/apt
     fi
     debian_update "the source of Linux $1"

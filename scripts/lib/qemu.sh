@@ -6,13 +6,15 @@
 # shellcheck source=scripts/lib/debian.sh
 source "$(dirname "${BASH_SOURCE[0]}")/debian.sh"
 
-qemu_targets=(aarch64)
+qemu_targets=(aarch64 ppc ppc64)
 
 # Where each of our directories appears in QEMU's tree.
 declare -A qemu_overlay=(
     [hw/coresight]=hw/coresight
+    [hw/ppc]=hw/ppc/e500-pmu
     [protocol]=protocol
     [target-arm]=target/arm/coresight
+    [target-ppc]=target/ppc/e500-pmu
     [tests/qtest]=tests/qtest/sightline
 )
 

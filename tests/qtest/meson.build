@@ -4,6 +4,7 @@
 
 sightline_qtests = []
 foreach name, extra_sources : {
+  'e500-pmu': [],
 }
   sightline_qtests += executable(name + '-test', name + '-test.c', extra_sources,
                                  dependencies: [qemuutil, qos],

@@ -1,0 +1,46 @@
+/*
+ * The tags of an e500 L1 cache: 32 KiB, 8 ways, physically addressed
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef HW_PPC_E500_PMU_CACHE_H
+#define HW_PPC_E500_PMU_CACHE_H
+
+#define E500_CACHE_WAYS 8
+/* A way has this many address bits, whatever the size of a line. */
+#define E500_CACHE_WAY_BITS 12
+#define E500_CACHE_MAX_SETS 128
+
+typedef struct E500CacheSet {
+    /* The address bits above the way's, plus 1; 0 if the line is invalid */
+    uint32_t tag[E500_CACHE_WAYS];
+    /* A bit for each way */
+    uint8_t dirty;
+    /* The pseudo-LRU tree: node N is bit N, with children 2N and 2N + 1 */
+    uint8_t tree;
+} E500CacheSet;
+
+typedef struct E500Cache {
+    unsigned line_bits;
+    E500CacheSet set[E500_CACHE_MAX_SETS];
+} E500Cache;
+
+extern const VMStateDescription vmstate_e500_cache;
+
+/* Whether the line is there. This does not count as a use. */
+bool e500_cache_holds(E500Cache *cache, uint64_t address);
+
+/* Returns whether the access hits. A miss changes nothing. */
+bool e500_cache_access(E500Cache *cache, uint64_t address, bool dirty);
+
+/* Bring in a line that missed. Returns whether a dirty one is cast out. */
+bool e500_cache_fill(E500Cache *cache, uint64_t address, bool dirty);
+
+/* Returns whether the line was dirty. */
+bool e500_cache_clean(E500Cache *cache, uint64_t address);
+
+void e500_cache_invalidate(E500Cache *cache, uint64_t address);
+void e500_cache_invalidate_all(E500Cache *cache);
+
+#endif

@@ -1,0 +1,8 @@
+# The devices of qemu-system-ppc: the e500 machines, with virtio.
+CONFIG_E500PLAT=y
+CONFIG_MPC8544DS=y
+CONFIG_VIRTIO_9P=y
+CONFIG_VIRTIO_BLK=y
+CONFIG_VIRTIO_NET=y
+CONFIG_VIRTIO_PCI=y
+CONFIG_VIRTIO_SERIAL=y

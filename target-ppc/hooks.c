@@ -1,0 +1,151 @@
+/*
+ * What QEMU's PowerPC target calls for the e500 performance monitor
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "exec/translation-block.h"
+#include "hw/ppc/e500-pmu/pmu.h"
+#include "hooks.h"
+
+#define FREEZING_MSR_BITS (R_MSR_PR_MASK | R_MSR_PMM_MASK | R_MSR_GS_MASK)
+
+/* Going to the vector takes a cycle, so that no latency is 0. */
+#define REDIRECT_CYCLES 1
+
+void e500_pmu_sync(CPUPPCState *env)
+{
+    if (env->e500_hflags) {
+        e500_pmu_update(env->e500_pmu);
+    }
+}
+
+void e500_pmu_msr_changed(CPUPPCState *env)
+{
+    if (env->e500_hflags &&
+        ((env->msr ^ env->e500_pmu->armed_msr) & FREEZING_MSR_BITS)) {
+        e500_pmu_update(env->e500_pmu);
+    }
+}
+
+void e500_pmu_unwind(CPUPPCState *env, const TranslationBlock *tb)
+{
+    if (tb->flags & BIT(HFLAGS_E500_COUNT)) {
+        env->e500_budget += tb->icount - (env->nip - tb->pc) / 4;
+    }
+}
+
+static uint64_t current_cycle(E500PMU *s)
+{
+    return s->cycles + s->armed_budget - s->cpu->env.e500_budget;
+}
+
+static void time_inputs(CPUState *cs, run_on_cpu_data unused)
+{
+    E500PMU *s = cpu_env(cs)->e500_pmu;
+
+    for (int i = 0; i < E500_INPUTS; i++) {
+        if (s->input[i].raised) {
+            s->input[i] =
+                (E500Input){ .waiting = true, .since = current_cycle(s) };
+        }
+    }
+}
+
+void e500_pmu_input_raised(CPUPPCState *env, int irq)
+{
+    E500PMU *s = env->e500_pmu;
+    CPUState *cs = env_cpu(env);
+    bool timed;
+
+    if (!s || (irq != PPC_INTERRUPT_EXT && irq != PPC_INTERRUPT_CEXT)) {
+        return;
+    }
+    timed = qatomic_read(&s->needs) & E500_NEEDS_LATENCY;
+    s->input[irq == PPC_INTERRUPT_EXT ? E500_INPUT_EXTERNAL
+                                      : E500_INPUT_CRITICAL] =
+        (E500Input){ .raised = timed };
+    if (!timed) {
+        return;
+    }
+    /* Only the CPU's own thread can tell how far it has come. */
+    if (cs == current_cpu) {
+        time_inputs(cs, RUN_ON_CPU_NULL);
+    } else {
+        async_run_on_cpu(cs, time_inputs, RUN_ON_CPU_NULL);
+    }
+}
+
+static void count_latency(E500PMU *s, E500Input *input, E500Event since_raised,
+                          E500Event since_enabled)
+{
+    uint64_t masked = input->waiting ? current_cycle(s) - input->since : 0;
+
+    *input = (E500Input){ .waiting = false };
+    e500_pmu_count_duration(s, since_raised, masked + REDIRECT_CYCLES);
+    /* No instruction completes while an enabled interrupt is pending. */
+    e500_pmu_count_duration(s, since_enabled, REDIRECT_CYCLES);
+}
+
+void e500_pmu_exception(CPUPPCState *env, int excp)
+{
+    E500PMU *s = env->e500_pmu;
+
+    if (!env->e500_hflags && excp != POWERPC_EXCP_EPERFM) {
+        return;
+    }
+    e500_pmu_count(s, E500_EV_INTERRUPTS, 1);
+    switch (excp) {
+    case POWERPC_EXCP_EXTERNAL:
+        e500_pmu_count(s, E500_EV_EXTERNAL_INTERRUPTS, 1);
+        count_latency(s, &s->input[E500_INPUT_EXTERNAL],
+                      E500_EV_EXTERNAL_LATENCY,
+                      E500_EV_EXTERNAL_PENDING_LATENCY);
+        break;
+    case POWERPC_EXCP_CRITICAL:
+        e500_pmu_count(s, E500_EV_CRITICAL_INTERRUPTS, 1);
+        count_latency(s, &s->input[E500_INPUT_CRITICAL],
+                      E500_EV_CRITICAL_LATENCY,
+                      E500_EV_CRITICAL_PENDING_LATENCY);
+        break;
+    case POWERPC_EXCP_DTLB:
+    case POWERPC_EXCP_ITLB:
+        e500_pmu_count(s, E500_EV_TLB_ERRORS, 1);
+        break;
+    case POWERPC_EXCP_SYSCALL:
+        e500_pmu_count(s, E500_EV_CALLS_AND_TRAPS, 1);
+        break;
+    case POWERPC_EXCP_PROGRAM:
+        e500_pmu_count(s, E500_EV_CALLS_AND_TRAPS,
+                       (env->error_code & ~0xf) == POWERPC_EXCP_TRAP);
+        break;
+    default:
+        break;
+    }
+    e500_pmu_settle(s);
+    /* Software has no other way to acknowledge a time-base condition. */
+    if (excp == POWERPC_EXCP_EPERFM) {
+        s->time_base_condition = false;
+    }
+    e500_pmu_arm(s);
+}
+
+static void restore_vectors(CPUPPCState *env, int excp, int first, int last)
+{
+    for (int sprn = first; sprn <= last; sprn++, excp++) {
+        if (env->spr_cb[sprn].name) {
+            env->excp_vectors[excp] = env->spr[sprn];
+        }
+    }
+}
+
+void e500_restore_vectors(CPUPPCState *env)
+{
+    if (env->e500_pmu) {
+        env->excp_prefix = env->spr[SPR_BOOKE_IVPR];
+        restore_vectors(env, 0, SPR_BOOKE_IVOR0, SPR_BOOKE_IVOR15);
+        restore_vectors(env, 32, SPR_BOOKE_IVOR32, SPR_BOOKE_IVOR37);
+        restore_vectors(env, 38, SPR_BOOKE_IVOR38, SPR_BOOKE_IVOR42);
+    }
+}

@@ -1,0 +1,27 @@
+/*
+ * What QEMU's PowerPC translator needs to know before translate.c.inc
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef TARGET_PPC_E500_PMU_TRANSLATE_H
+#define TARGET_PPC_E500_PMU_TRANSLATE_H
+
+#include "hw/ppc/e500-pmu/pmu.h"
+
+typedef struct E500DisasContext {
+    /* Blocks are shared between CPUs: use only what is the same for all. */
+    E500PMU *pmu;
+    /* The subtraction from the budget, and where to go if it is too small */
+    TCGOp *payment;
+    TCGLabel *unpaid;
+    /* What the current instruction must report, or NULL, and its address */
+    const E500Operation *op;
+    TCGv ea;
+} E500DisasContext;
+
+static void gen_e500_exception(DisasContext *ctx, uint32_t excp);
+static void gen_e500_branch(DisasContext *ctx, bool taken, TCGv target);
+static void gen_e500_mtspr(DisasContext *ctx, int sprn);
+
+#endif
