@@ -1,1 +1,42 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
+
+decoder_sources = files(
+  'code/binary.c',
+  'code/image.c',
+  'code/kernel.c',
+  'code/space.c',
+  'code/symbols.c',
+  'code/tasks.c',
+  'engine/decoder.c',
+  'engine/element.c',
+  'engine/flow.c',
+  'engine/opencsd-packets.c',
+  'engine/opencsd-tree.c',
+  'engine/opencsd.c',
+  'input/device.c',
+  'input/frames.c',
+  'input/ini.c',
+  'input/perf-aux.c',
+  'input/perf-data.c',
+  'input/perf-file.c',
+  'input/raw.c',
+  'input/recording.c',
+  'input/snapshot.c',
+  'input/window.c',
+)
+decoder_dependencies = [
+  glib,
+  json_glib,
+  opencsd,
+  dependency('capstone', include_type: 'system'),
+  dependency('libdw'),
+  dependency('libelf'),
+  dependency('libzstd'),
+]
+
+libsightline_static = static_library('sightline', decoder_sources,
+                                     include_directories: top_include,
+                                     dependencies: decoder_dependencies)
+sightline_dep = declare_dependency(link_with: libsightline_static,
+                                   include_directories: top_include,
+                                   dependencies: decoder_dependencies)

@@ -49,9 +49,10 @@ typedef struct SlSource {
 } SlSource;
 
 typedef enum SlFraming {
-    SL_FRAMING_NONE,   /* one source's bytes, as from TRBE */
-    SL_FRAMING_MEMORY, /* 16-byte formatter frames, as from ETB, ETF or ETR */
-    SL_FRAMING_PORT,   /* frames with synchronisation words, as from TPIU */
+    SL_FRAMING_NONE,    /* one source's bytes, as from TRBE */
+    SL_FRAMING_MEMORY,  /* 16-byte formatter frames, as from ETB, ETF or ETR */
+    SL_FRAMING_PORT,    /* frames with synchronisation words, as from TPIU */
+    SL_FRAMING_DSTREAM, /* the same, in the blocks of Arm's DSTREAM probe */
 } SlFraming;
 
 /* The flags of PERF_RECORD_AUX. */
@@ -114,10 +115,15 @@ typedef struct SlRecord {
     const char *build_id; /* in hexadecimal, or NULL */
 } SlRecord;
 
+/* The path here of NAME, a mapping on HOSTNAME (which may be NULL), or NULL. */
+typedef char *SlFindFileFunc(const char *hostname, const char *name);
+
 /* Lists end with NULL. Any field, or the whole, may be NULL. */
 typedef struct SlOpenOptions {
     /* Where to look for mapped files, before "/". */
     const char *const *symfs;
+    /* Asked next, from any thread. Its result is freed with g_free(). */
+    SlFindFileFunc *find_file;
     /* perf's build-ID caches, searched before ~/.debug. */
     const char *const *build_id_dirs;
     const char *vmlinux;
@@ -128,8 +134,11 @@ typedef struct SlOpenOptions {
     const char *const *devices;
     /* ...or one unit, as "TRCIDR0=0x2801cea1" and so on. */
     const char *const *registers;
-    /* For a raw dump: "none", "memory" or "port". Default: by its content. */
+    /* For a raw dump: "none", "memory", "port" or "dstream". Default: a guess.
+     */
     const char *framing;
+    /* For a snapshot: the one trace buffer to read. Default: all. */
+    const char *buffer;
 } SlOpenOptions;
 
 typedef struct SlRecording SlRecording;
@@ -144,6 +153,16 @@ const SlStream *sl_recording_streams(const SlRecording *recording, size_t *n);
 
 /* In time order. */
 const SlRecord *sl_recording_records(const SlRecording *recording, size_t *n);
+
+/* From the perf_event_attr of the cs_etm event. */
+typedef struct SlEvent {
+    uint64_t config;
+    bool exclude_user, exclude_kernel, exclude_hv;
+    bool inherit, enable_on_exec;
+} SlEvent;
+
+/* All zero unless the input is perf.data. */
+const SlEvent *sl_recording_event(const SlRecording *recording);
 
 /* What is wrong with the input but did not stop its reading; ends with NULL. */
 const char *const *sl_recording_warnings(const SlRecording *recording);
@@ -180,6 +199,9 @@ typedef struct SlLocation {
 
 void sl_space_locate(const SlSpace *space, uint64_t address,
                      SlLocation *location);
+
+bool sl_space_find_symbol(const SlSpace *space, const char *name,
+                          uint64_t *address);
 
 /* "symbol+0x10 (file)", or as much as is known. Free it with g_free(). */
 char *sl_space_describe(const SlSpace *space, uint64_t address);
@@ -350,6 +372,9 @@ bool sl_decoder_start(SlDecoder *decoder, const SlChunk *chunk, GError **error);
 
 /* The next batch, valid until the next call. Returns 0 at the chunk's end. */
 size_t sl_decoder_next(SlDecoder *decoder, const SlElement **elements);
+
+/* How many bytes of the chunk's data lie behind it. */
+size_t sl_decoder_progress(const SlDecoder *decoder);
 
 /* Packets */
 

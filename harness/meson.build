@@ -13,9 +13,11 @@ harness_sources = files(
   'message.c',
   'options.c',
   'paths.c',
+  'recording.c',
 )
 harness_dependencies = [
   glib,
+  sightline_dep,
 ]
 
 sightline = executable('sightline', harness_sources,

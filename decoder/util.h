@@ -1,0 +1,69 @@
+/*
+ * Small helpers for all of libsightline
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef DECODER_UTIL_H
+#define DECODER_UTIL_H
+
+#include <string.h>
+
+#include "decoder/sightline.h"
+
+/* Set *ERROR and yield false. */
+#define fail(error, ...) (g_set_error(error, SL_ERROR, 0, __VA_ARGS__), false)
+
+static inline uint16_t load16(const uint8_t *p)
+{
+    return p[0] | p[1] << 8;
+}
+
+static inline uint32_t load32(const uint8_t *p)
+{
+    uint32_t value;
+
+    memcpy(&value, p, sizeof(value));
+    return GUINT32_FROM_LE(value);
+}
+
+static inline uint64_t load64(const uint8_t *p)
+{
+    uint64_t value;
+
+    memcpy(&value, p, sizeof(value));
+    return GUINT64_FROM_LE(value);
+}
+
+static inline uint64_t bit_field(uint64_t value, unsigned shift, unsigned width)
+{
+    return value >> shift & ((UINT64_C(1) << width) - 1);
+}
+
+/* For sorting: negative, zero or positive. */
+static inline int compare64(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+/* Decimal, or hexadecimal after "0x". */
+static inline bool parse_number(const char *text, uint64_t *value)
+{
+    bool hex = !g_ascii_strncasecmp(text, "0x", 2);
+
+    return g_ascii_string_to_unsigned(text + (hex ? 2 : 0), hex ? 16 : 10, 0,
+                                      G_MAXUINT64, value, NULL);
+}
+
+/* A growing array of TYPE whose new elements are zero. */
+#define array_new(type) g_array_new(false, true, sizeof(type))
+
+/* Append a zeroed element to such an array and return it. */
+static inline void *array_add(GArray *array)
+{
+    g_array_set_size(array, array->len + 1);
+    return array->data +
+           (size_t)(array->len - 1) * g_array_get_element_size(array);
+}
+
+#endif
