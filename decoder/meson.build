@@ -40,3 +40,5 @@ libsightline_static = static_library('sightline', decoder_sources,
 sightline_dep = declare_dependency(link_with: libsightline_static,
                                    include_directories: top_include,
                                    dependencies: decoder_dependencies)
+
+subdir('verify')

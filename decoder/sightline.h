@@ -156,7 +156,7 @@ const SlRecord *sl_recording_records(const SlRecording *recording, size_t *n);
 
 /* From the perf_event_attr of the cs_etm event. */
 typedef struct SlEvent {
-    uint64_t config;
+    uint64_t config, config2;
     bool exclude_user, exclude_kernel, exclude_hv;
     bool inherit, enable_on_exec;
 } SlEvent;

@@ -1,1 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
+
+test('match', executable('match-test', 'match-test.c', dependencies: verify_dep,
+                         build_by_default: false),
+     protocol: 'tap', suite: 'unit', timeout: 300)

@@ -1,0 +1,276 @@
+/*
+ * Matching across gaps: loss is counted exactly, and nothing else is forgiven.
+ *
+ * The program is a loop with two ways round it, and interrupts that return at
+ * once. Both the reference and the decoded elements are made here.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include <glib/gstdio.h>
+
+#include "decoder/verify/match.h"
+
+#define BASE 0x1000
+#define NOP 0xd503201f
+#define B_NE(offset) (0x54000001 | ((offset) / 4 & 0x7ffff) << 5)
+#define B(offset) (0x14000000 | ((offset) / 4 & 0x3ffffff))
+
+enum {
+    HEAD,
+    DETOUR,
+    INTERRUPT
+};
+
+static const uint32_t program[] = { NOP, NOP, B_NE(-8), NOP, B(-16) };
+static const RefBlock blocks[] = {
+    [HEAD] = { BASE, { 0, 12 }, { HEAD, DETOUR }, 0, 12, .branches = true },
+    [DETOUR] = { BASE + 12, { -12 }, { HEAD }, 12, 8, .branches = true },
+};
+
+/* Steps FROM up to TO are left out, with a mark of this kind in their place. */
+typedef struct Hole {
+    size_t from, to;
+    uint8_t mark;
+} Hole;
+
+typedef struct Outcome {
+    bool agreed;
+    uint64_t decoded, lost;
+    uint64_t left_out; /* instructions in the holes */
+} Outcome;
+
+static SlRecording *recording;
+
+static void put_file(const char *name, const void *data, size_t size)
+{
+    g_assert_true(g_file_set_contents(name, data, size, NULL));
+}
+
+static void add_word(GArray *words, uint32_t word)
+{
+    g_array_append_val(words, word);
+}
+
+/* Interrupts come only before HEAD. */
+static void write_reference(const GByteArray *path)
+{
+    const RefHeader header = { REF_MAGIC, 1, G_N_ELEMENTS(blocks), 0xf };
+    const RefContext context = { 0 };
+    g_autoptr(GByteArray) table = g_byte_array_new();
+    g_autoptr(GArray) words = g_array_new(false, false, sizeof(uint32_t));
+
+    g_byte_array_append(table, (void *)&header, sizeof(header));
+    g_byte_array_append(table, (void *)blocks, sizeof(blocks));
+    g_byte_array_append(table, (void *)program, sizeof(program));
+    put_file("blocks", table->data, table->len);
+
+    add_word(words, REF_CONTEXT << REF_TAG_SHIFT);
+    g_array_append_vals(words, &context, sizeof(context) / 4);
+    for (size_t i = 0; i < path->len; i++) {
+        if (path->data[i] == INTERRUPT) {
+            const uint32_t exception[] = {
+                REF_EXCEPTION << REF_TAG_SHIFT | REF_IRQ, 0, BASE, 0
+            };
+
+            g_array_append_vals(words, exception, G_N_ELEMENTS(exception));
+        } else if (i == 0) {
+            add_word(words, REF_BLOCK << REF_TAG_SHIFT | path->data[i]);
+        } else {
+            add_word(words, REF_CHOICES | 1 << 1 | (path->data[i] == DETOUR));
+        }
+    }
+    put_file("cpu0", words->data, words->len * 4);
+}
+
+static SlElement element_of(const GByteArray *path, size_t i)
+{
+    const RefBlock *block = &blocks[path->data[i] == DETOUR];
+    bool taken = i + 1 == path->len || path->data[i + 1] != DETOUR;
+
+    if (path->data[i] == INTERRUPT) {
+        return (SlElement){ SL_ELEMENT_EXCEPTION,
+                            .exception = { BASE, TYPE_IRQ, true } };
+    }
+    return (SlElement){
+        SL_ELEMENT_RANGE, SL_ISA_A64,
+        SL_INSN_JUMP,     SL_RANGE_CONDITIONAL | (taken ? SL_RANGE_TAKEN : 0),
+        block->size / 4,  .range = { block->pc, block->pc + block->size }
+    };
+}
+
+static Outcome match(const GByteArray *path, const Hole *holes, size_t n_holes)
+{
+    const VerifyOptions options = { .owner = VERIFY_PROBE };
+    const SlElement start[] = {
+        { ELEMENT_CHUNK },
+        { SL_ELEMENT_THREAD, .thread = sl_recording_thread(recording, -1, 0) },
+    };
+    g_autoptr(Reference) reference = reference_open(".", NULL);
+    g_autoptr(Scope) scope = scope_new(recording, reference, &options, NULL);
+    g_autoptr(CodeCheck) code = code_check_new(reference, true, false);
+    g_autoptr(GPtrArray) chunks = g_ptr_array_new();
+    g_autoptr(Matcher) matcher = matcher_new(scope, 0, code, chunks, true);
+    Outcome outcome = { true };
+    size_t n;
+
+    g_ptr_array_add(chunks,
+                    (void *)sl_recording_streams(recording, &n)->chunks);
+    matcher_add(matcher, start, G_N_ELEMENTS(start));
+    for (size_t i = 0; i < path->len && outcome.agreed; i++) {
+        SlElement e = element_of(path, i);
+
+        if (n_holes && i >= holes->from) {
+            outcome.left_out += e.count;
+            if (i + 1 < holes->to) {
+                continue;
+            }
+            e = (SlElement){ holes->mark };
+            holes++;
+            n_holes--;
+        }
+        matcher_add(matcher, &e, 1);
+        outcome.agreed = matcher_run(matcher);
+    }
+    matcher_add(matcher, &(SlElement){ ELEMENT_END }, 1);
+    outcome.agreed = outcome.agreed && matcher_run(matcher);
+    outcome.decoded = matcher_position(matcher)->decoded;
+    outcome.lost = matcher_position(matcher)->lost;
+    return outcome;
+}
+
+/* Detours and interrupts come once in RARITY turns. */
+static GByteArray *make_path(GRand *rand, size_t turns, int rarity)
+{
+    GByteArray *path = g_byte_array_new();
+
+    for (size_t i = 0; i < turns; i++) {
+        const uint8_t steps[] = { HEAD, DETOUR };
+
+        g_byte_array_append(path, steps,
+                            g_rand_int_range(rand, 0, rarity) ? 1 : 2);
+        if (g_rand_int_range(rand, 0, rarity) == 0) {
+            g_byte_array_append(path, &(uint8_t){ INTERRUPT }, 1);
+        }
+    }
+    return path;
+}
+
+static void assert_exact(Outcome outcome)
+{
+    g_assert_true(outcome.agreed);
+    g_assert_cmpuint(outcome.lost, ==, outcome.left_out);
+}
+
+static void test_random_holes(void)
+{
+    g_autoptr(GRand) rand = g_rand_new_with_seed(1);
+
+    for (int round = 0; round < 200; round++) {
+        g_autoptr(GByteArray) path = make_path(rand, 5000, 2 + round / 2);
+        size_t part = path->len / 4;
+        Hole holes[4];
+
+        for (size_t i = 0; i < G_N_ELEMENTS(holes); i++) {
+            holes[i].from = i * part + g_rand_int_range(rand, 0, part / 2);
+            holes[i].to = holes[i].from + g_rand_int_range(rand, 3, part / 2);
+            holes[i].mark = ELEMENT_LOSS;
+        }
+        write_reference(path);
+        assert_exact(match(path, NULL, 0));
+        assert_exact(match(path, holes, G_N_ELEMENTS(holes)));
+
+        /* Trace On admits no loss, nor does a mere timestamp. */
+        holes[0].mark = round % 2 ? SL_ELEMENT_TRACE_ON : SL_ELEMENT_TIMESTAMP;
+        g_assert_false(match(path, holes, 1).agreed);
+    }
+}
+
+static GByteArray *make_loop(size_t turns)
+{
+    GByteArray *path = g_byte_array_new_take(g_malloc0(turns), turns);
+
+    G_STATIC_ASSERT(HEAD == 0);
+    return path;
+}
+
+/* To try each turn as the start of the tail would take hours. */
+static void test_wrapped_loop(void)
+{
+    g_autoptr(GByteArray) path = make_loop(3000000);
+    const Hole hole = { 0, 2700000, ELEMENT_LOSS };
+
+    write_reference(path);
+    assert_exact(match(path, &hole, 1));
+
+    path->data[2800000] = DETOUR;
+    write_reference(path);
+    assert_exact(match(path, &hole, 1));
+}
+
+/* Loss before a stretch is no excuse for loss after it. */
+static void test_lost_end(void)
+{
+    g_autoptr(GByteArray) path = make_loop(1000);
+    Hole holes[] = { { 0, 100, ELEMENT_LOSS }, { 900, 1000, ELEMENT_LOSS } };
+
+    path->data[500] = DETOUR;
+    write_reference(path);
+    assert_exact(match(path, holes, 2));
+    holes[1].mark = SL_ELEMENT_TRACE_ON;
+    g_assert_false(match(path, holes, 2).agreed);
+}
+
+static void test_invented_after_loss(void)
+{
+    g_autoptr(GByteArray) path = make_loop(1000);
+    const Hole hole = { 0, 100, ELEMENT_LOSS };
+
+    write_reference(path);
+    path->data[500] = DETOUR;
+    g_assert_false(match(path, &hole, 1).agreed);
+}
+
+static void test_empty(void)
+{
+    g_autoptr(GByteArray) path = make_loop(10);
+
+    write_reference(path);
+    g_assert_false(match(path, &(Hole){ 0, 10, ELEMENT_CHUNK }, 1).agreed);
+}
+
+int main(int argc, char **argv)
+{
+    const char *const files[] = { "program", "blocks", "cpu0" };
+    const SlOpenOptions options = {
+        .images = (const char *const[]){ "program@0x1000", NULL },
+        .registers =
+            (const char *const[]){ "TRCIDR0=0x2801cea1", "TRCIDR1=0x4100fff0",
+                                   "TRCIDR2=0xd0001088", "TRCCONFIGR=0",
+                                   "TRCTRACEIDR=1", NULL },
+        .framing = "none",
+    };
+    g_autofree char *dir = g_dir_make_tmp("sightline-test-XXXXXX", NULL);
+    g_autoptr(GError) error = NULL;
+    int status;
+
+    g_test_init(&argc, &argv, NULL);
+    g_assert_no_errno(g_chdir(dir));
+    put_file("program", program, sizeof(program));
+    recording = sl_recording_open("program", &options, &error);
+    g_assert_no_error(error);
+
+    g_test_add_func("/match/random-holes", test_random_holes);
+    g_test_add_func("/match/wrapped-loop", test_wrapped_loop);
+    g_test_add_func("/match/lost-end", test_lost_end);
+    g_test_add_func("/match/invented-after-loss", test_invented_after_loss);
+    g_test_add_func("/match/empty", test_empty);
+    status = g_test_run();
+
+    sl_recording_free(recording);
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        g_remove(files[i]);
+    }
+    g_rmdir(dir);
+    return status;
+}
