@@ -23,6 +23,16 @@ decoder_sources = files(
   'input/recording.c',
   'input/snapshot.c',
   'input/window.c',
+  'output/labels.c',
+  'output/listing.c',
+  'output/report.c',
+  'output/samples.c',
+  'output/summary.c',
+  'output/text.c',
+  'sample/pass.c',
+  'sample/sampler.c',
+  'sample/tally.c',
+  'sample/timeline.c',
 )
 decoder_dependencies = [
   glib,

@@ -6,6 +6,8 @@
  *   recording   an opened input: trace units, streams of chunks, task records
  *   space       the code and symbols that one process saw
  *   decoder     turns a chunk into elements, with either engine
+ *   samples     perf's view of all streams, merged in time order
+ *   reports     the formats of "sightline decode"
  *
  * A recording owns all that it hands out and may be shared between threads.
  * Any other object belongs to one thread at a time.
@@ -384,6 +386,80 @@ typedef void SlPacketFunc(void *opaque, uint64_t offset, const uint8_t *bytes,
 /* Call FUNC for each packet of CHUNK whose offset is in [FROM, TO). */
 bool sl_chunk_list_packets(const SlChunk *chunk, uint64_t from, uint64_t to,
                            SlPacketFunc *func, void *opaque, GError **error);
+
+/* Samples */
+
+/* perf's PERF_IP_FLAG_*. */
+enum {
+    SL_BRANCH = 1 << 0,
+    SL_BRANCH_CALL = 1 << 1,
+    SL_BRANCH_RETURN = 1 << 2,
+    SL_BRANCH_CONDITIONAL = 1 << 3,
+    SL_BRANCH_SYSCALL = 1 << 4,
+    SL_BRANCH_ASYNC = 1 << 5,
+    SL_BRANCH_INTERRUPT = 1 << 6,
+    SL_BRANCH_TRACE_BEGIN = 1 << 8,
+    SL_BRANCH_TRACE_END = 1 << 9,
+};
+
+typedef struct SlBranch {
+    uint64_t from, to;
+} SlBranch;
+
+typedef struct SlSample {
+    const SlThread *thread;
+    int cpu;
+    /* perf's nanoseconds, or else the trace's own ticks; 0 if timeless. */
+    uint64_t time;
+    uint64_t ip; /* 0 for the branch with which trace begins */
+
+    /* Branches */
+    uint64_t target; /* 0 for the branch with which trace ends */
+    unsigned flags;  /* SL_BRANCH_* */
+
+    /* Instructions */
+    uint64_t period; /* how many it stands for */
+    SlIsa isa;
+    const SlBranch *stack; /* the last taken branches, newest first */
+    size_t depth;
+} SlSample;
+
+typedef void SlSampleFunc(void *opaque, const SlSample *sample);
+
+typedef struct SlSampleOptions {
+    SlEngine engine;
+    bool timeless;        /* ignore timestamps, as --itrace=Z does */
+    uint64_t period;      /* between instruction samples; 0 means 1 */
+    unsigned last_branch; /* the greatest depth of their stacks */
+} SlSampleOptions;
+
+/* Decode all streams. Either function may be NULL. */
+bool sl_recording_samples(SlRecording *recording,
+                          const SlSampleOptions *options,
+                          SlSampleFunc *on_branch, SlSampleFunc *on_instruction,
+                          void *opaque, GError **error);
+
+/* Reports */
+
+typedef struct SlReportOptions {
+    const char *format; /* NULL: "summary" */
+    const char *output; /* NULL: standard output */
+    SlSampleOptions samples;
+    bool json;
+    const char *binary; /* the file that a profile is of */
+    unsigned threads;   /* 0: one for each of this host's CPUs */
+    /* Called now and then, by one thread at a time, with bytes of trace. */
+    void (*progress)(uint64_t done, uint64_t total);
+    /* Called for each line about damage, loss or missing code. */
+    void (*complain)(const char *line);
+} SlReportOptions;
+
+/* Whether OPTIONS make sense for that many recordings. */
+bool sl_report_check(const SlReportOptions *options, size_t n, GError **error);
+
+/* *DAMAGED says whether the input or its trace had errors. */
+bool sl_report(SlRecording *const *recordings, size_t n,
+               const SlReportOptions *options, bool *damaged, GError **error);
 
 G_END_DECLS
 

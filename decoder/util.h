@@ -14,6 +14,9 @@
 /* Set *ERROR and yield false. */
 #define fail(error, ...) (g_set_error(error, SL_ERROR, 0, __VA_ARGS__), false)
 
+/* 2^64 over the golden ratio: the top bits of a product make a good hash. */
+#define HASH_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
+
 static inline uint16_t load16(const uint8_t *p)
 {
     return p[0] | p[1] << 8;
@@ -38,6 +41,16 @@ static inline uint64_t load64(const uint8_t *p)
 static inline uint64_t bit_field(uint64_t value, unsigned shift, unsigned width)
 {
     return value >> shift & ((UINT64_C(1) << width) - 1);
+}
+
+/* A slot among 2^BITS. Neighbouring instructions get neighbouring slots. */
+static inline size_t address_slot(const void *space, uint64_t address,
+                                  unsigned bits)
+{
+    uint64_t page = (address >> 12 ^ (uintptr_t)space) * HASH_MULTIPLIER;
+
+    return bit_field(
+        (page >> (64 - bits)) + (address >> 2) + (address & 2) * 512, 0, bits);
 }
 
 /* For sorting: negative, zero or positive. */

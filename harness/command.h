@@ -42,6 +42,7 @@ int report(const GError *error);
 void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* argv[0] is the command's name. Each returns the exit status. */
+int command_decode(int argc, char **argv);
 int command_prepare(int argc, char **argv);
 int command_run(int argc, char **argv);
 

@@ -16,6 +16,7 @@ static const struct {
     int (*main)(int argc, char **argv);
     const char *summary;
 } commands[] = {
+    { "decode", command_decode, "Decode perf.data, a snapshot or a raw dump" },
     { "help", command_help, "Show this list" },
 };
 

@@ -8,6 +8,7 @@ configure_file(output: 'config.h', configuration: config)
 
 harness_sources = files(
   'board.c',
+  'decode.c',
   'guest-files.c',
   'main.c',
   'message.c',

@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 
+#include "decoder/digits.h"
 #include "decoder/engine/element.h"
 
 const char *element_loss_name(SlLossCause cause)
@@ -59,15 +60,9 @@ const ExceptionInfo *element_exception(uint32_t type, SlProtocol protocol)
     return type < 16 && table[type].name ? &table[type] : &other;
 }
 
-const char *element_isa_name(SlIsa isa)
+char *element_put_range(char *out, const SlElement *range)
 {
-    static const char *const names[] = { "A64", "A32", "T32", "???" };
-
-    return names[isa];
-}
-
-const char *element_class_name(SlInsnClass class)
-{
+    static const char isas[][6] = { " A64 ", " A32 ", " T32 ", " ??? " };
     static const char *const names[] = {
         [SL_INSN_OTHER] = "-",
         [SL_INSN_JUMP] = "jump",
@@ -81,7 +76,12 @@ const char *element_class_name(SlInsnClass class)
         [SL_INSN_TSTART] = "tstart",
     };
 
-    return names[class];
+    out = put_hex(mempcpy(out, "range ", 6), range->range.start, 0, 0);
+    out = put_hex(mempcpy(out, " ", 1), range->range.end, 0, 0);
+    out = put_decimal(mempcpy(out, " ", 1), range->count, 0, 0);
+    out = mempcpy(out, isas[range->isa], 5);
+    out = mempcpy(out, range->flags & SL_RANGE_TAKEN ? "E " : "N ", 2);
+    return stpcpy(out, names[range->last]);
 }
 
 static char *describe_context(const SlContext *context)
@@ -136,13 +136,11 @@ char *sl_element_describe(const SlElement *e, SlProtocol protocol)
 {
     static const char *const transactions[] = { "under way", "start", "commit",
                                                 "fail" };
+    char text[MAX_RANGE_TEXT];
 
     switch ((SlElementKind)e->kind) {
     case SL_ELEMENT_RANGE:
-        return g_strdup_printf(
-            "range %" PRIx64 " %" PRIx64 " %u %s %c %s", e->range.start,
-            e->range.end, e->count, element_isa_name(e->isa),
-            e->flags & SL_RANGE_TAKEN ? 'E' : 'N', element_class_name(e->last));
+        return g_strndup(text, element_put_range(text, e) - text);
     case SL_ELEMENT_UNKNOWN_PATH:
         return g_strdup_printf("unknown path %" PRIx64 " %" PRIx64 " %u",
                                e->range.start, e->range.end, e->count);

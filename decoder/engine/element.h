@@ -23,7 +23,10 @@ typedef struct ExceptionInfo {
 
 const ExceptionInfo *element_exception(uint32_t type, SlProtocol protocol);
 const char *element_loss_name(SlLossCause cause);
-const char *element_isa_name(SlIsa isa);
-const char *element_class_name(SlInsnClass class);
+
+#define MAX_RANGE_TEXT 96
+
+/* Describe a range at OUT, and return the end of the text. */
+char *element_put_range(char *out, const SlElement *range);
 
 #endif

@@ -33,6 +33,14 @@ static inline bool source_is_etm4(const SlSource *source)
            source->protocol == SL_PROTOCOL_ETE;
 }
 
+/* Of ETMv4 or ETE: 0x42 is ETMv4.2, and 0x51 is ETE 1.1. */
+static inline unsigned source_version(const SlSource *source)
+{
+    return source->protocol == SL_PROTOCOL_ETE
+               ? 0x50 | bit_field(source->devarch, 16, 4)
+               : bit_field(source->idr1, 4, 8);
+}
+
 /* 'A', 'R' or 'M'. */
 char source_profile(const SlSource *source);
 

@@ -14,7 +14,6 @@ typedef union Config {
     ocsd_etmv3_cfg etmv3;
     ocsd_ptm_cfg ptm;
     ocsd_etmv4_cfg etmv4;
-    ocsd_ete_cfg ete;
     ocsd_stm_cfg stm;
 } Config;
 
@@ -31,7 +30,7 @@ static const char *configure(const SlSource *source, Config *config)
     ocsd_core_profile_t profile = letter == 'M'   ? profile_CortexM
                                   : letter == 'R' ? profile_CortexR
                                                   : profile_CortexA;
-    bool v7m = letter == 'M' && bit_field(source->idr1, 4, 4) < 2;
+    bool v7m = letter == 'M' && source_version(source) < 0x42;
 
     switch (source->protocol) {
     case SL_PROTOCOL_ETMV3:
@@ -45,9 +44,14 @@ static const char *configure(const SlSource *source, Config *config)
                             TRACE_ID,       ARCH_V7,        profile };
         return OCSD_BUILTIN_DCD_PTM;
     case SL_PROTOCOL_ETMV4:
+    case SL_PROTOCOL_ETE:
+        /*
+         * OpenCSD's ETE decoder is this one, given version 5. Under its own
+         * name the C interface would not let us see its packets.
+         */
         config->etmv4 = (ocsd_etmv4_cfg){
             .reg_idr0 = source->idr0,
-            .reg_idr1 = source->idr1,
+            .reg_idr1 = source_version(source) << 4,
             .reg_idr2 = source->idr2,
             .reg_idr8 = source->idr8,
             .reg_configr = source->config,
@@ -56,19 +60,6 @@ static const char *configure(const SlSource *source, Config *config)
             .core_prof = profile,
         };
         return OCSD_BUILTIN_DCD_ETMV4I;
-    case SL_PROTOCOL_ETE:
-        config->ete = (ocsd_ete_cfg){
-            .reg_idr0 = source->idr0,
-            .reg_idr1 = source->idr1,
-            .reg_idr2 = source->idr2,
-            .reg_idr8 = source->idr8,
-            .reg_devarch = source->devarch,
-            .reg_configr = source->config,
-            .reg_traceidr = TRACE_ID,
-            .arch_ver = ARCH_AA64,
-            .core_prof = profile,
-        };
-        return OCSD_BUILTIN_DCD_ETE;
     default:
         /* The most masters and channels that there can be. */
         config->stm = (ocsd_stm_cfg){

@@ -41,7 +41,8 @@ static void stop_if_due(OpenCsd *self)
 
 static void watch_etm4(OpenCsd *self, const ocsd_etmv4_i_pkt *packet)
 {
-    if (packet->type >= ETM4_PKT_I_BAD_SEQUENCE) {
+    if (packet->type >= ETM4_PKT_I_BAD_SEQUENCE &&
+        packet->type <= ETM4_PKT_I_RESERVED_CFG) {
         stop(self, self->packet, SL_LOSS_BAD_PACKET);
     } else if (packet->type == ETM4_PKT_I_INCOMPLETE_EOT) {
         self->stopping = true;
@@ -310,7 +311,8 @@ static void opencsd_decode(Engine *engine, Window *window)
             stop(self, self->packet, SL_LOSS_BAD_FLOW);
         }
         if (flow->lost) {
-            uint64_t resume = MAX(self->packet + 1, window->start_offset);
+            uint64_t resume = MAX(self->packet + (self->stopping ? 2 : 1),
+                                  window->start_offset);
 
             window->next = MIN(slice + (int64_t)(resume - start), window->next);
         }

@@ -74,7 +74,7 @@ static Span section(const PerfFile *file, const uint8_t *field, bool *whole)
     return (Span){ file->whole.data + offset, size };
 }
 
-static void add_attr(PerfFile *file, const uint8_t *attr, Span ids)
+static void add_attr(PerfFile *file, const uint8_t *attr, size_t size, Span ids)
 {
     uint64_t layout =
         load64(attr + offsetof(struct perf_event_attr, sample_type)) &
@@ -89,7 +89,10 @@ static void add_attr(PerfFile *file, const uint8_t *attr, Span ids)
     if (!file->n_attrs++) {
         file->recording->event = (SlEvent){
             .config = load64(attr + offsetof(struct perf_event_attr, config)),
-            .config2 = load64(attr + offsetof(struct perf_event_attr, config2)),
+            .config2 =
+                size >= PERF_ATTR_SIZE_VER1
+                    ? load64(attr + offsetof(struct perf_event_attr, config2))
+                    : 0,
             .exclude_user = flags & ATTR_EXCLUDE_USER,
             .exclude_kernel = flags & ATTR_EXCLUDE_KERNEL,
             .exclude_hv = flags & ATTR_EXCLUDE_HV,
@@ -226,8 +229,8 @@ static void add_piped_attr(PerfFile *file, const PerfEvent *event)
 {
     size_t size = event->size >= 8 ? load32(event->body + 4) : 0;
 
-    if (size >= PERF_ATTR_SIZE_VER1 && size <= event->size) {
-        add_attr(file, event->body,
+    if (size >= PERF_ATTR_SIZE_VER0 && size <= event->size) {
+        add_attr(file, event->body, size,
                  (Span){ event->body + size, event->size - size });
     }
 }
@@ -325,13 +328,13 @@ static bool walk_file(PerfFile *file, GError **error)
     Span attrs = section(file, header + HEADER_ATTRS, &complete);
     Span data;
 
-    if (!complete || stride < PERF_ATTR_SIZE_VER1 + SECTION_SIZE) {
+    if (!complete || stride < PERF_ATTR_SIZE_VER0 + SECTION_SIZE) {
         return fail(error, "the file is truncated or damaged in its header");
     }
     for (size_t i = 0; i < attrs.size / stride; i++) {
         const uint8_t *attr = attrs.data + i * stride;
 
-        add_attr(file, attr,
+        add_attr(file, attr, stride - SECTION_SIZE,
                  section(file, attr + stride - SECTION_SIZE, &complete));
     }
     data = section(file, header + HEADER_DATA, &complete);
