@@ -14,6 +14,7 @@ static const Architecture arm = {
     .script = "arm-guest",
     .init = "init-arm64",
     .append = "console=ttyAMA0 earlycon",
+    .fragment = "arm64",
     .device_prefix = "coresight-",
     .elf_machines = { EM_AARCH64, EM_ARM },
     .is_virt = true,
@@ -24,16 +25,13 @@ static const Architecture arm = {
     .arch = &arm, .qemu = "qemu-system-aarch64", .cpus = 2, .max_cpus = 512,   \
     .memory = "2G"
 
-/* QEMU's own pointer authentication is several times quicker than QARMA. */
-#define CPU_MAX "max,pauth-impdef=on"
-
 /* The first is the default. */
 static const Board boards[] = {
     {
         VIRT_BOARD,
         .name = "trbe",
         .machine = "virt,coresight=trbe",
-        .cpu = CPU_MAX,
+        .cpu = "max",
         .fragment = "trbe",
         .has_trace = true,
     },
@@ -41,7 +39,8 @@ static const Board boards[] = {
         VIRT_BOARD,
         .name = "virt",
         .machine = "virt",
-        .cpu = CPU_MAX,
+        .cpu = "max",
+        .is_stock = true,
     },
 };
 

@@ -17,6 +17,8 @@ typedef struct Architecture {
     const char *script;
     const char *init;   /* the guest's init, beside this program */
     const char *append; /* kernel arguments that name the console */
+    /* What its kernels need: kernel-drivers/NAME.config, or NULL. */
+    const char *fragment;
     /* --set DEVICE.PROPERTY reaches the QOM type of this prefix and DEVICE. */
     const char *device_prefix;
     unsigned elf_machines[2]; /* EM_* of the programs that it runs */
@@ -32,10 +34,10 @@ typedef struct Board {
     const char *cpu;     /* unless --cpu is given */
     int cpus;            /* unless --cpus is given */
     int max_cpus;
-    const char *memory; /* unless --memory is given */
-    /* Beyond what every guest needs: kernel-drivers/NAME.config, or NULL. */
-    const char *fragment;
+    const char *memory;   /* unless --memory is given */
+    const char *fragment; /* on top of the architecture's, or NULL */
     bool has_trace;
+    bool is_stock; /* must work on a QEMU without our patches */
 } Board;
 
 /* NULL gives the default board. */

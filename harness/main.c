@@ -6,8 +6,10 @@
 
 #include "harness/command.h"
 
+#include <fcntl.h>
 #include <locale.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static int command_help(int argc, char **argv);
 
@@ -16,7 +18,9 @@ static const struct {
     int (*main)(int argc, char **argv);
     const char *summary;
 } commands[] = {
+    { "run", command_run, "Run a command, or a shell, in a guest" },
     { "decode", command_decode, "Decode perf.data, a snapshot or a raw dump" },
+    { "prepare", command_prepare, "Fill the cache, for use with --offline" },
     { "help", command_help, "Show this list" },
 };
 
@@ -37,6 +41,12 @@ static int command_help(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    /* Or a file of ours would take the place of a closed standard stream. */
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0) {
+            open("/dev/null", O_RDWR);
+        }
+    }
     setlocale(LC_CTYPE, "");
     if (argc < 2) {
         usage(stderr);

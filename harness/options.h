@@ -38,6 +38,7 @@ typedef struct Options {
     gboolean cold;
     gboolean offline;
     gboolean dry_run;
+    gboolean update; /* prepare's own */
 
     char **command; /* what follows the options */
 } Options;

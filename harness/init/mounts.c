@@ -1,0 +1,179 @@
+/*
+ * Build the guest's tree of files from the host's directories.
+ *
+ * Init stays in /layers of the initramfs, which the command cannot reach once
+ * the root has changed. Relative paths here lie in it.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "harness/init/init.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+/* The most that 9p's virtio transport takes with 4 KiB pages. */
+#define NINEP_OPTIONS "trans=virtio,version=9p2000.L,msize=512000,noxattr,"
+
+typedef struct Mount {
+    const char *type, *path, *options;
+    bool optional;
+} Mount;
+
+static const Mount early_mounts[] = {
+    { "proc", "/proc" },
+    { "sysfs", "/sys" },
+    { "devtmpfs", "/dev" },
+};
+
+static const Mount late_mounts[] = {
+    { "devpts", "/dev/pts", "gid=5,mode=620" },
+    { "tmpfs", "/dev/shm", "mode=1777" },
+    { "tmpfs", "/run", "mode=755" },
+    { "tmpfs", "/tmp", "mode=1777" },
+    { "cgroup2", "/sys/fs/cgroup", .optional = true },
+    { "configfs", "/sys/kernel/config", .optional = true },
+    { "debugfs", "/sys/kernel/debug", .optional = true },
+    { "tracefs", "/sys/kernel/tracing", .optional = true },
+};
+
+/* Open on each share that the guest can write to. */
+static int writable[32];
+static size_t writable_count;
+
+/* Make the directories above @path. The caller's next step reports failure. */
+static void make_parents(const char *path)
+{
+    char dir[PATH_MAX];
+
+    for (const char *p = path; (p = strchr(p + 1, '/'));) {
+        snprintf(dir, sizeof(dir), "%.*s", (int)(p - path), path);
+        mkdir(dir, 0755);
+    }
+}
+
+static void do_mount(const char *source, const Mount *m, unsigned long flags)
+{
+    if (mkdir(m->path, 0755) && errno == ENOENT) {
+        make_parents(m->path);
+        mkdir(m->path, 0755);
+    }
+    if (mount(source, m->path, m->type, flags, m->options) && !m->optional) {
+        fatal(errno == ENODEV ? "the kernel cannot mount %s (on %s)"
+                              : "cannot mount %s on %s",
+              m->type, m->path);
+    }
+}
+
+static void mount_all(const Mount *mounts, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        do_mount(mounts[i].type, &mounts[i], 0);
+    }
+}
+
+void mount_early(void)
+{
+    mount_all(early_mounts, ARRAY_SIZE(early_mounts));
+    do_mount("tmpfs", &(Mount){ "tmpfs", "/layers" }, 0);
+    if (chdir("/layers")) {
+        fatal("cannot enter /layers");
+    }
+}
+
+static void mount_9p(const char *tag, WireAccess access, const char *path)
+{
+    /*
+     * A writable share is never cached beyond an open file, so the host may
+     * change it too. perf needs shared mappings of files open for writing.
+     */
+    const char *options = access == WIRE_WRITABLE ? NINEP_OPTIONS "cache=mmap"
+                                                  : NINEP_OPTIONS "cache=loose";
+
+    do_mount(tag, &(Mount){ "9p", path, options },
+             access == WIRE_WRITABLE ? 0 : MS_RDONLY);
+}
+
+static void mount_overlay(const char *tag, const char *path)
+{
+    char upper[64], work[64], options[256];
+
+    snprintf(upper, sizeof(upper), "%s-upper", tag);
+    snprintf(work, sizeof(work), "%s-work", tag);
+    snprintf(options, sizeof(options), "lowerdir=%s,upperdir=%s,workdir=%s",
+             tag, upper, work);
+    mount_9p(tag, WIRE_READ_ONLY, tag);
+    mkdir(upper, 0755);
+    mkdir(work, 0755);
+    do_mount(tag, &(Mount){ "overlay", path, options }, 0);
+}
+
+static void enter_root(const char *tag)
+{
+    int layers = open(".", O_RDONLY | O_CLOEXEC);
+
+    mount_overlay(tag, "/new");
+    /* perf looks for the code of process 1 here. */
+    close(open("/new/init", O_CREAT | O_EXCL | O_CLOEXEC, 0755));
+    mount("/init", "/new/init", NULL, MS_BIND, NULL);
+
+    if (chdir("/new") || mount(".", "/", NULL, MS_MOVE, NULL) || chroot(".") ||
+        fchdir(layers)) {
+        fatal("cannot change the root");
+    }
+    close(layers);
+    mount_all(early_mounts, ARRAY_SIZE(early_mounts));
+    mount_all(late_mounts, ARRAY_SIZE(late_mounts));
+    make_link("/dev/fd", "/proc/self/fd");
+    make_link("/dev/stdin", "fd/0");
+    make_link("/dev/stdout", "fd/1");
+    make_link("/dev/stderr", "fd/2");
+}
+
+void mount_share(const char *tag, WireAccess access, const char *path)
+{
+    char modules[PATH_MAX];
+    struct utsname system;
+
+    if (!strcmp(path, WIRE_MODULES_PATH)) {
+        uname(&system);
+        snprintf(modules, sizeof(modules), "/lib/modules/%s", system.release);
+        path = modules;
+    }
+    if (!strcmp(path, "/")) {
+        enter_root(tag);
+    } else if (access == WIRE_DISCARDING) {
+        mount_overlay(tag, path);
+    } else {
+        mount_9p(tag, access, path);
+    }
+    if (access == WIRE_WRITABLE && writable_count < ARRAY_SIZE(writable)) {
+        writable[writable_count++] = open(path, O_RDONLY | O_CLOEXEC);
+    }
+}
+
+void make_link(const char *path, const char *target)
+{
+    make_parents(path);
+    if (symlink(target, path) && errno != EEXIST) {
+        note("cannot link %s to %s", path, target);
+    }
+}
+
+/* A write that was cached fails only now, if the host's disk is full. */
+void flush_shares(void)
+{
+    for (size_t i = 0; i < writable_count; i++) {
+        if (writable[i] >= 0 && syncfs(writable[i])) {
+            fatal("not all that the command wrote has reached the host");
+        }
+    }
+    sync();
+}

@@ -1,0 +1,71 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+#
+# Parts of guests that are made of Debian's packages.
+
+# shellcheck source=scripts/lib/debian.sh
+source "$(dirname "${BASH_SOURCE[0]}")/debian.sh"
+
+guests=$cache/guests
+
+# For input that cannot be used, as opposed to a failure of ours.
+refuse()
+{
+    say "$@"
+    exit 2
+}
+
+# unpack_deb FILE DIR
+# Nothing in the cache is set-user-ID, or belongs to another user.
+unpack_deb()
+{
+    dpkg-deb --fsys-tarfile "$1" |
+        tar --extract --directory="$2" --keep-directory-symlink \
+            --no-same-owner --no-same-permissions \
+            --exclude=./usr/share/{doc,info,locale,man}'/*' \
+            --exclude='*.dtb' --exclude='*.dtbo'
+}
+
+# with_debs FILL VERSIONS DIR
+# Download the NAME=VERSION words in VERSIONS, and run "FILL DIR FILE...".
+with_debs()
+{
+    local fill=$1 dir=$3 versions
+    read -ra versions <<<"$2"
+    mkdir "$dir/.debs"
+    (cd "$dir/.debs" && debian_apt apt-get download "${versions[@]}")
+    "$fill" "$dir" "$dir"/.debs/*.deb
+    rm -r "$dir/.debs"
+}
+
+# debian_part KIND TITLE RECIPE PROOF PACKAGE...
+# Print the directory that fill_KIND has made of the NAME=VERSION words that
+# "choose_KIND PACKAGE..." prints. That choice is kept until an update is asked
+# for, so a warm start needs no network. RECIPE is the text of the code that
+# fills, and PROOF a file without which the directory counts as damaged.
+debian_part()
+{
+    local kind=$1 title=$2 recipe=$3 proof=$4 pin dir versions
+    shift 4
+    pin=$guests/$kind-$(digest <<<"$recipe $*")
+    if [[ -n ${SIGHTLINE_UPDATE:-} || ! -e $pin/$proof ]]; then
+        debian_update "$title"
+        versions=$("choose_$kind" "$@" | sort | paste -sd ' ')
+        dir=$guests/${kind}s/$(digest <<<"$recipe $versions")
+        [[ ! -d $dir || -e $dir/$proof ]] || rm -rf "$dir"
+        cached "$dir" step "fetching $title" with_debs "fill_$kind" "$versions"
+        ln -sfn "$dir" "$pin"
+    fi
+    realpath "$pin"
+}
+
+# with_dependencies [APT-OPTION...] PACKAGE...
+# Print NAME=VERSION for all that apt would install on an empty system.
+with_dependencies()
+{
+    local plan
+    plan=$(LC_ALL=C debian_apt apt-get install --simulate --no-install-recommends \
+        -o APT::Cmd::Pattern-Only=true "$@" 2>&1) ||
+        refuse "Debian $debian_suite for arm64: $(sed -n 's/^E: //p' <<<"$plan" | head -n 1)"
+    sed -n 's/^Inst \([^ ]*\) (\([^ ]*\) .*/\1=\2/p' <<<"$plan"
+}
