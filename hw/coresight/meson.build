@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 system_ss.add(when: 'CONFIG_CORESIGHT', if_true: files(
+  '../../protocol/etm-atoms.c',
+  '../../protocol/etm-flow.c',
+  '../../protocol/etm-packet.c',
   '../../protocol/formatter.c',
   '../../protocol/stp.c',
   'board-acpi.c',
@@ -22,4 +25,12 @@ system_ss.add(when: 'CONFIG_CORESIGHT', if_true: files(
   'topology-builtin.c',
   'topology-dtb.c',
   'topology.c',
+  'trace-engine.c',
+  'trace-filter.c',
+  'trace-output.c',
+  'trace-probe.c',
+  'trace-regs.c',
+  'trace-resources.c',
+  'trace-unit.c',
+  'trbe.c',
 ))

@@ -1,0 +1,450 @@
+/*
+ * The part of the trace unit that follows the CPU.
+ *
+ * With TRACE_MODE_BLOCKS the engine hears of every block and can do all that
+ * the architecture asks. The other modes are short cuts, taken for as long as
+ * the outcome is the same for every block: nothing is traced (OFF) or all is
+ * (LOG). So each edge of the trace, and each block near a comparator's address,
+ * passes through run_block().
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "hw/coresight/trace-unit.h"
+#include "hw/coresight/trbe.h"
+#include "system/runstate.h"
+
+/* Bounds the work for a block that only a debugger can have made this long. */
+#define MAX_BLOCK_CYCLES (1 << 20)
+
+#define CONFIG(tu, field)                                                      \
+    FIELD_EX64((tu)->regs[R_TRCCONFIGR], TRCCONFIGR, field)
+
+static bool is_logging(const TraceUnit *tu)
+{
+    return tu->engine.mode == TRACE_MODE_LOG ||
+           tu->engine.mode == TRACE_MODE_LOG_CALLS;
+}
+
+/* TRCRSR.TA: the last instruction or exception was traced. */
+static bool was_active(const TraceUnit *tu)
+{
+    return FIELD_EX64(tu->regs[R_TRCRSR], TRCRSR, TA);
+}
+
+static void set_active(TraceUnit *tu, bool active)
+{
+    tu->regs[R_TRCRSR] = FIELD_DP64(tu->regs[R_TRCRSR], TRCRSR, TA, active);
+}
+
+static void set_mode(TraceUnit *tu, TraceMode mode)
+{
+    bool wfx = mode != TRACE_MODE_OFF && tu->design.wfx_is_p0;
+
+    tu->engine.mode = mode;
+    tu->port->tb_mode = mode | (wfx ? TRACE_MODE_WFX : 0);
+}
+
+/* Have the CPU call trace_unit_resume() before its next instruction. */
+static void close_window(TraceUnit *tu)
+{
+    tu->port->watch = true;
+    tu->port->window_size = 0;
+}
+
+static void check_room(TraceUnit *tu, bool between_blocks)
+{
+    if (etm_flow_size(&tu->flow) >= tu->publish_at) {
+        trace_output_make_room(tu, between_blocks);
+    }
+}
+
+static void open_log(TraceUnit *tu)
+{
+    etm_flow_open_log(&tu->flow, &tu->port->log, trace_output_budget(tu));
+}
+
+static uint64_t now(void *opaque)
+{
+    TraceUnit *tu = opaque;
+
+    /* Zero would mean that the time is unknown. */
+    return trace_cpu_time(tu->cpu, !tu->probe.in_control) ?: 1;
+}
+
+static EtmFlowConfig flow_config(TraceUnit *tu)
+{
+    const TraceDesign *d = &tu->design;
+    unsigned period = MIN(tu->regs[R_TRCSYNCPR], 20);
+    unsigned threshold =
+        MAX(tu->regs[R_TRCCCCTLR] & 0xfff, TRACE_MIN_CYCLE_THRESHOLD);
+
+    return (EtmFlowConfig){
+        .ete = d->ete,
+        .return_stack = CONFIG(tu, RS),
+        .timestamps = CONFIG(tu, TS),
+        .steady_timestamps = CONFIG(tu, TS) && !tu->resources.live &&
+                             tu->resources.outputs.timestamp,
+        .ids.context_id = CONFIG(tu, CID) ? d->context_id_bytes : 0,
+        .ids.vmid = CONFIG(tu, VMID) ? d->vmid_bytes : 0,
+        /* Periods below 256 bytes are reserved. */
+        .sync_period = period ? 1 << MAX(period, 8) : 0,
+        .cycle_threshold = CONFIG(tu, CCI) ? threshold : 0,
+        .cycle_limit = MAKE_64BIT_MASK(0, d->cycle_counter_bits),
+        .now = now,
+        .opaque = tu,
+    };
+}
+
+static void start(TraceUnit *tu)
+{
+    EtmFlowConfig config;
+
+    trace_resources_start(tu);
+    config = flow_config(tu);
+    etm_flow_init(&tu->flow, &config);
+    if (!tu->design.ete) {
+        set_active(tu, false);
+    }
+    trace_probe_describe(tu);
+    trace_output_measure(tu);
+    qatomic_set(&tu->engine.running, true);
+}
+
+/* Instructions since the last P0 element are lost, as the architecture lets. */
+static void stop(TraceUnit *tu)
+{
+    etm_flow_restart(&tu->flow);
+    trace_output_publish(tu);
+    tu->engine.committed = false;
+    qatomic_store_release(&tu->engine.running, false);
+}
+
+/*
+ * Deal with the instructions from engine.next up to @end, the last of which is
+ * at @last. Returns whether they are traced.
+ */
+static bool run_block(TraceUnit *tu, uint64_t last, uint64_t end)
+{
+    TraceEngine *e = &tu->engine;
+    uint64_t first = e->next & ~ETM_ADDRESS_T32;
+    /* A cycle is one instruction, or one halfword of T32 code. */
+    unsigned shift = e->next & ETM_ADDRESS_T32 ? 1 : 2;
+    uint32_t cycles = MIN((end - first) >> shift, MAX_BLOCK_CYCLES);
+    TraceOutputs outputs = { 0 };
+    bool traced = e->committed;
+
+    etm_flow_count_cycles(&tu->flow, cycles);
+    if (!e->context.prohibited) {
+        TraceMatches matches = trace_filter_match(tu, first, last);
+
+        outputs = tu->resources.live ? trace_resources_run(tu, matches, cycles)
+                                     : tu->resources.outputs;
+        traced |= trace_filter_view(tu, matches, first, last) && outputs.view;
+        set_active(tu, traced);
+    }
+
+    if (traced) {
+        etm_flow_start(&tu->flow, e->next);
+    } else {
+        etm_flow_stop(&tu->flow);
+    }
+    if (outputs.timestamp && tu->resources.live) {
+        etm_flow_request_timestamp(&tu->flow);
+    }
+    if (outputs.events) {
+        trace_output_events(tu, outputs.events);
+    }
+    return traced;
+}
+
+/* Deal with all instructions before @pc, none of which was a new P0 element. */
+static void catch_up(TraceUnit *tu, uint64_t pc, bool after_branch)
+{
+    TraceEngine *e = &tu->engine;
+
+    if (e->in_vector) {
+        etm_flow_jump(&tu->flow, pc);
+        e->in_vector = false;
+    } else if (is_logging(tu)) {
+        etm_flow_read_log(&tu->flow, &tu->port->log);
+        e->committed = !after_branch;
+    } else if (e->mode == TRACE_MODE_BLOCKS && pc != e->next) {
+        uint64_t end = pc & ~ETM_ADDRESS_T32;
+
+        e->committed = run_block(tu, end - (pc & ETM_ADDRESS_T32 ? 2 : 4), end);
+    }
+    e->next = pc;
+    e->mode = TRACE_MODE_BLOCKS;
+}
+
+static void update_context(TraceUnit *tu)
+{
+    TraceEngine *e = &tu->engine;
+    TraceContext *context = &e->context;
+    bool enabled = trace_unit_is_switched_on(tu);
+
+    e->stale = false;
+    if (enabled) {
+        trace_cpu_context(tu->cpu, !tu->probe.in_control, context);
+        enabled =
+            !tu->design.ete || !context->os_locked || tu->probe.in_control;
+    }
+    if (qatomic_read(&e->stopping) || !enabled) {
+        qatomic_set(&e->stopping, false);
+        if (e->running) {
+            stop(tu);
+        }
+    }
+    if (!enabled) {
+        return;
+    }
+    if (!e->running) {
+        start(tu);
+    }
+
+    if (!context->prohibited) {
+        if (!CONFIG(tu, VMIDOPT)) {
+            context->etm.vmid =
+                context->vttbr_vmid & (BIT_ULL(8 * tu->design.vmid_bytes) - 1);
+        }
+        trace_filter_set_context(tu, context);
+        etm_flow_set_context(&tu->flow, &context->etm);
+    }
+}
+
+static TraceMode choose_mode(TraceUnit *tu, uint64_t pc)
+{
+    TraceEngine *e = &tu->engine;
+    TraceRegion region = TRACE_REGION_OUTSIDE;
+
+    e->provisional = false;
+    if (e->context.prohibited) {
+        if (!e->committed) {
+            etm_flow_stop(&tu->flow);
+        }
+    } else if (tu->resources.live) {
+        region = TRACE_REGION_MIXED;
+    } else if (tu->resources.outputs.view) {
+        region = trace_filter_region(tu, pc & ~ETM_ADDRESS_T32);
+    }
+    check_room(tu, !e->committed && region != TRACE_REGION_OUTSIDE);
+
+    /* Cycles pass in prohibited regions too. */
+    if (region == TRACE_REGION_MIXED || CONFIG(tu, CCI)) {
+        return TRACE_MODE_BLOCKS;
+    }
+    if (region == TRACE_REGION_OUTSIDE) {
+        e->provisional =
+            tu->flow.on || (!e->context.prohibited && was_active(tu));
+        return e->provisional ? TRACE_MODE_BLOCKS : TRACE_MODE_OFF;
+    }
+    if (CONFIG(tu, BB)) {
+        return TRACE_MODE_BLOCKS;
+    }
+    if (!etm_flow_can_log(&tu->flow)) {
+        e->provisional = true;
+        return TRACE_MODE_BLOCKS;
+    }
+    set_active(tu, true);
+    open_log(tu);
+    return CONFIG(tu, RS) ? TRACE_MODE_LOG_CALLS : TRACE_MODE_LOG;
+}
+
+void trace_unit_resume(TraceUnit *tu, uint64_t pc)
+{
+    TraceEngine *e = &tu->engine;
+
+    if (e->running) {
+        /* Only a branch leaves the window for the middle of a page. */
+        catch_up(tu, pc, !e->stale && pc % TRACE_PAGE_SIZE >= 4);
+    }
+    e->next = pc;
+    tu->port->watch = false;
+    if (e->stale) {
+        update_context(tu);
+    }
+    set_mode(tu, e->running ? choose_mode(tu, pc) : TRACE_MODE_OFF);
+}
+
+void trace_unit_invalidate(TraceUnit *tu)
+{
+    if (tu->engine.running || trace_unit_is_switched_on(tu)) {
+        tu->engine.stale = true;
+        close_window(tu);
+    }
+}
+
+void trace_unit_log_full(TraceUnit *tu, uint64_t pc)
+{
+    etm_flow_read_log(&tu->flow, &tu->port->log);
+    etm_flow_checkpoint(&tu->flow, pc);
+    check_room(tu, true);
+    open_log(tu);
+}
+
+bool trace_unit_branch(TraceUnit *tu, unsigned p0, uint64_t address,
+                       unsigned size, uint64_t pc)
+{
+    TraceEngine *e = &tu->engine;
+    uint64_t last = address & ~ETM_ADDRESS_T32;
+    bool traced = true;
+
+    if (is_logging(tu)) {
+        catch_up(tu, address, false);
+        e->provisional = true;
+    } else {
+        traced = run_block(tu, last, last + size);
+    }
+    if (traced) {
+        if (CONFIG(tu, BB) && trace_filter_broadcasts(tu, last)) {
+            p0 |= ETM_P0_BROADCAST;
+        }
+        etm_flow_branch(&tu->flow, p0, pc, address + size);
+    }
+    e->committed = false;
+    e->next = pc;
+    check_room(tu, traced);
+
+    if (e->provisional) {
+        close_window(tu);
+    }
+    return e->provisional;
+}
+
+static bool is_forced(const TraceUnit *tu, EtmException type)
+{
+    uint64_t control = tu->regs[R_TRCVICTLR];
+
+    return (type == ETM_EXCEPTION_SYSTEM_ERROR &&
+            FIELD_EX64(control, TRCVICTLR, TRCERR)) ||
+           (type == ETM_EXCEPTION_RESET &&
+            FIELD_EX64(control, TRCVICTLR, TRCRESET));
+}
+
+void trace_unit_exception(TraceUnit *tu, EtmException type, uint64_t address)
+{
+    TraceEngine *e = &tu->engine;
+    bool traced;
+
+    if (e->stale) {
+        trace_unit_resume(tu, address);
+    }
+    if (!e->running) {
+        return;
+    }
+
+    catch_up(tu, address, false);
+    traced = e->committed || (!e->context.prohibited &&
+                              (was_active(tu) || is_forced(tu, type)));
+    if (traced) {
+        etm_flow_start(&tu->flow, address);
+        etm_flow_exception(&tu->flow, type, address);
+        e->in_vector = true;
+    }
+    if (!traced || type == ETM_EXCEPTION_RESET) {
+        etm_flow_stop(&tu->flow);
+    }
+    e->committed = false;
+    set_mode(tu, TRACE_MODE_OFF);
+    check_room(tu, traced);
+    trace_unit_invalidate(tu);
+
+    /* A sink on the bus can be read from another CPU at any time. */
+    if (type == ETM_EXCEPTION_IRQ && !trbe_is_enabled(tu->trbe)) {
+        trace_unit_flush(tu);
+    }
+}
+
+void trace_unit_flush(TraceUnit *tu)
+{
+    if (!tu->engine.running) {
+        return;
+    }
+    if (is_logging(tu)) {
+        etm_flow_read_log(&tu->flow, &tu->port->log);
+    }
+    etm_flow_flush(&tu->flow);
+    trace_output_publish(tu);
+    if (is_logging(tu)) {
+        open_log(tu);
+    }
+}
+
+void trace_unit_sink_changed(TraceUnit *tu)
+{
+    if (tu->engine.running && !tu->probe.owns_stream) {
+        /* The log is empty, because the TRBE has just had it flushed. */
+        set_mode(tu, TRACE_MODE_OFF);
+        etm_flow_restart(&tu->flow);
+        tu->engine.committed = false;
+        trace_unit_invalidate(tu);
+    }
+}
+
+static void resume_now(CPUState *cs, run_on_cpu_data data)
+{
+    TraceUnit *tu = data.host_ptr;
+
+    tu->engine.stale = true;
+    trace_unit_resume(tu, trace_cpu_pc(cs));
+}
+
+void trace_unit_switch_changed(TraceUnit *tu)
+{
+    if (!trace_unit_is_switched_on(tu)) {
+        qatomic_set(&tu->engine.stopping, true);
+    }
+    /*
+     * A store is not the end of a chain of blocks, and may come from any CPU.
+     * Queued work runs between blocks; for our own CPU, before the next one.
+     */
+    if (tu->design.memory_mapped) {
+        async_run_on_cpu(tu->cpu, resume_now, RUN_ON_CPU_HOST_PTR(tu));
+    } else {
+        trace_unit_invalidate(tu);
+    }
+}
+
+void trace_engine_reset(TraceUnit *tu)
+{
+    tu->engine = (TraceEngine){ .stale = true };
+    tu->resources = (TraceResources){ 0 };
+    etm_flow_init(&tu->flow, &(EtmFlowConfig){ 0 });
+    set_mode(tu, TRACE_MODE_OFF);
+    close_window(tu);
+}
+
+/* Leave nothing in flight, so that memory and the sinks can be saved. */
+void trace_engine_vm_state_changed(void *opaque, bool running, RunState state)
+{
+    TraceUnit *tu = opaque;
+    TraceEngine *e = &tu->engine;
+    uint64_t pc = trace_cpu_pc(tu->cpu);
+
+    if (!running) {
+        resume_now(tu->cpu, RUN_ON_CPU_HOST_PTR(tu));
+        trace_unit_flush(tu);
+        e->committed |= is_logging(tu);
+        e->stopped_at = pc;
+    } else if (pc != e->stopped_at) {
+        /* A debugger has moved the PC. */
+        etm_flow_stop(&tu->flow);
+        e->committed = false;
+    }
+    set_mode(tu, TRACE_MODE_OFF);
+    trace_unit_invalidate(tu);
+}
+
+void trace_engine_post_load(TraceUnit *tu)
+{
+    uint64_t signals = tu->resources.signals;
+
+    trace_resources_start(tu);
+    tu->resources.signals = signals;
+    tu->flow.config = flow_config(tu);
+    tu->publish_at = 0;
+    set_mode(tu, TRACE_MODE_OFF);
+    trace_unit_invalidate(tu);
+}

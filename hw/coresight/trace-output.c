@@ -1,0 +1,108 @@
+/*
+ * Where the trace unit's packets go: to its trace buffer unit while that is
+ * enabled, and otherwise onto the trace bus.
+ *
+ * A buffer in fill mode could cut a packet and lose all that follows until the
+ * interrupt is taken. Instead, the last few bytes are padded between two blocks
+ * and the interrupt comes before the next instruction, so that nothing is lost.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "hw/coresight/bus.h"
+#include "hw/coresight/trace-unit.h"
+#include "hw/coresight/trbe.h"
+#include "hw/irq.h"
+
+/* The trace ID that stands for a trigger on the bus. */
+#define ATB_TRIGGER_ID 0x7d
+
+void trace_output_measure(TraceUnit *tu)
+{
+    tu->publish_at = ETM_FLOW_BATCH_BYTES;
+    tu->fill_at = SIZE_MAX;
+    if (trbe_is_collecting(tu->trbe) && !tu->probe.owns_stream) {
+        if (trbe_stops_when_full(tu->trbe)) {
+            tu->fill_at = MAX(trbe_space(tu->trbe), ETM_FLOW_STEP_BYTES) -
+                          ETM_FLOW_STEP_BYTES;
+        }
+        tu->publish_at = MIN(MIN(tu->publish_at, tu->fill_at),
+                             trbe_bytes_to_event(tu->trbe));
+    }
+}
+
+void trace_output_publish(TraceUnit *tu)
+{
+    size_t size;
+    const uint8_t *data = etm_flow_take(&tu->flow, &size);
+
+    if (size) {
+        trace_probe_write(tu, data, size);
+    }
+    if (size && !tu->probe.owns_stream) {
+        if (trbe_is_enabled(tu->trbe)) {
+            trbe_write(tu->trbe, data, size);
+        } else {
+            coresight_send(CORESIGHT_COMPONENT(tu), tu->regs[R_TRCTRACEIDR],
+                           data, size);
+        }
+    }
+    trace_output_measure(tu);
+}
+
+void trace_output_make_room(TraceUnit *tu, bool between_blocks)
+{
+    trace_output_publish(tu);
+    if (between_blocks && tu->fill_at == 0) {
+        uint8_t padding[ETM_FLOW_STEP_BYTES];
+
+        etm_flow_flush(&tu->flow);
+        trace_output_publish(tu);
+        if (trbe_is_collecting(tu->trbe)) {
+            memset(padding, ETM_IGNORE_PACKET, sizeof(padding));
+            trbe_write(tu->trbe, padding, sizeof(padding));
+            trace_output_measure(tu);
+        }
+    }
+}
+
+size_t trace_output_budget(const TraceUnit *tu)
+{
+    size_t room = tu->fill_at - MIN(tu->fill_at, etm_flow_size(&tu->flow));
+
+    return room / ETM_FLOW_BRANCH_BYTES + 1;
+}
+
+void trace_output_events(TraceUnit *tu, unsigned events)
+{
+    uint64_t control = tu->regs[R_TRCEVENTCTL1R];
+    unsigned traced = events & FIELD_EX64(control, TRCEVENTCTL1R, INSTEN);
+
+    if (traced) {
+        etm_flow_events(&tu->flow, traced);
+    }
+
+    /* Event 0 is the trigger. It must not overtake the trace before it. */
+    if (events & 1) {
+        etm_flow_flush(&tu->flow);
+        trace_output_publish(tu);
+        if (trbe_is_enabled(tu->trbe)) {
+            trbe_trigger(tu->trbe);
+            trace_output_measure(tu);
+        } else if (FIELD_EX64(control, TRCEVENTCTL1R, ATB)) {
+            uint8_t source = tu->regs[R_TRCTRACEIDR];
+
+            coresight_send(CORESIGHT_COMPONENT(tu), ATB_TRIGGER_ID, &source, 1);
+        }
+    }
+
+    for (unsigned n = 0; n < TRACE_UNIT_TRIGGERS; n++) {
+        if ((events & BIT(n)) && tu->extout[n]) {
+            /* A CTI may stop a sink, which should have all trace up to here. */
+            etm_flow_flush(&tu->flow);
+            trace_output_publish(tu);
+            qemu_irq_pulse(tu->extout[n]);
+        }
+    }
+}

@@ -1,0 +1,265 @@
+/*
+ * The code that is added to translated blocks while they are traced.
+ *
+ * It sits where a P0 instruction leaves its block, after the PC is written.
+ * Nothing is recorded on entry, so a block can be abandoned half way, for a
+ * fault or an MMIO access, with nothing to undo.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "target/arm/tcg/translate.h"
+#include "target/arm/tcg/translate-a32.h"
+
+#define HELPER_H "target/arm/coresight/helper.h"
+#include "exec/helper-proto.h.inc"
+#include "exec/helper-gen.h.inc"
+#include "exec/helper-info.c.inc"
+
+#define LOG_OFFSET(field) offsetof(CPUARMState, trace.log.field)
+
+void arm_trace_init_disas(DisasContext *s, CPUARMState *env, TCGv_i64 pc64,
+                          TCGv_i32 pc32)
+{
+    unsigned mode = EX_TBFLAG_ANY(arm_tbflags_from_tb(s->base.tb), TRACE);
+
+    s->trace = (ARMTraceDisas){
+        .has_unit = env->trace.unit,
+        .wfx_is_p0 = mode & TRACE_MODE_WFX,
+        .mode = mode & TRACE_MODE_MASK,
+        .pc64 = pc64,
+        .pc32 = pc32,
+    };
+}
+
+static TCGv_i64 gen_read_pc(DisasContext *s)
+{
+    TCGv_i64 pc = tcg_temp_new_i64();
+
+    if (s->aarch64) {
+        tcg_gen_mov_i64(pc, s->trace.pc64);
+    } else {
+        tcg_gen_extu_i32_i64(pc, s->trace.pc32);
+    }
+    return pc;
+}
+
+static void gen_write_pc(DisasContext *s, int64_t diff)
+{
+    if (s->aarch64) {
+        gen_a64_update_pc(s, diff);
+    } else {
+        gen_update_pc(s, diff);
+    }
+}
+
+/* System emulation always has CF_PCREL, so no address is a constant. */
+static TCGv_i64 gen_instruction_address(DisasContext *s)
+{
+    TCGv_i64 address = gen_read_pc(s);
+
+    tcg_gen_addi_i64(address, address,
+                     s->pc_curr - s->pc_save +
+                         (s->thumb ? ETM_ADDRESS_T32 : 0));
+    return address;
+}
+
+void arm_trace_mark(DisasContext *s, unsigned kind)
+{
+    if (s->trace.mode == TRACE_MODE_OFF) {
+        return;
+    }
+    /* TCG drops this again if nothing comes to use it. */
+    if (!s->trace.address) {
+        s->trace.address = gen_instruction_address(s);
+    }
+    s->trace.p0 |= kind;
+
+    /* In AArch32, the path that fails the condition must stay apart. */
+    if (kind == ARM_TRACE_ISB) {
+        s->base.is_jmp = DISAS_UPDATE_NOCHAIN;
+    }
+}
+
+void arm_trace_mark_wfx(DisasContext *s)
+{
+    if (s->trace.wfx_is_p0) {
+        arm_trace_mark(s, ARM_TRACE_BRANCH);
+        /* With parallel vCPUs, WFE is a NOP that does not end the block. */
+        s->base.is_jmp = DISAS_UPDATE_NOCHAIN;
+    }
+}
+
+static TCGLabel *unchained_exit(DisasContext *s)
+{
+    if (!s->trace.unchained_exit) {
+        s->trace.unchained_exit = gen_new_label();
+    }
+    return s->trace.unchained_exit;
+}
+
+static TCGv_i32 gen_call_unit(DisasContext *s, unsigned p0)
+{
+    TCGv_i32 look_up = tcg_temp_new_i32();
+
+    gen_helper_trace_branch(look_up, tcg_env, tcg_constant_i32(p0),
+                            s->trace.address,
+                            tcg_constant_i32(curr_insn_len(s)));
+    return look_up;
+}
+
+static TCGv_i64 gen_target(DisasContext *s, unsigned p0)
+{
+    TCGv_i64 target;
+
+    if (!(p0 & ETM_P0_INDIRECT)) {
+        return tcg_constant_i64(ETM_LOG_DIRECT);
+    }
+    target = gen_read_pc(s);
+    if (!s->aarch64) {
+        TCGv_i64 thumb = tcg_temp_new_i64();
+
+        tcg_gen_ld8u_i64(thumb, tcg_env, offsetof(CPUARMState, thumb));
+        tcg_gen_or_i64(target, target, thumb);
+    } else if (s->trace.mode == TRACE_MODE_LOG_CALLS && (p0 & ETM_P0_LINK)) {
+        /* A wild call must not look like ETM_LOG_DIRECT. */
+        tcg_gen_andi_i64(target, target, ~3);
+    }
+    return target;
+}
+
+static void gen_log_entry(DisasContext *s, unsigned p0, TCGv_i64 atoms)
+{
+    TCGv_ptr entry = tcg_temp_new_ptr();
+
+    tcg_gen_ld_ptr(entry, tcg_env, LOG_OFFSET(next));
+    tcg_gen_st_i64(atoms, entry, offsetof(EtmLogEntry, atoms));
+    tcg_gen_st_i64(gen_target(s, p0), entry, offsetof(EtmLogEntry, target));
+    if (s->trace.mode == TRACE_MODE_LOG_CALLS) {
+        TCGv_i64 link = tcg_constant_i64(0);
+
+        if (p0 & ETM_P0_LINK) {
+            link = tcg_temp_new_i64();
+            tcg_gen_addi_i64(link, s->trace.address, curr_insn_len(s));
+        }
+        tcg_gen_st_i64(link, entry, offsetof(EtmLogEntry, link));
+    }
+    tcg_gen_addi_ptr(entry, entry, sizeof(EtmLogEntry));
+    tcg_gen_st_ptr(entry, tcg_env, LOG_OFFSET(next));
+}
+
+static void gen_log(DisasContext *s, unsigned p0)
+{
+    TCGv_i64 atoms = tcg_temp_new_i64();
+
+    tcg_gen_ld_i64(atoms, tcg_env, LOG_OFFSET(atoms));
+    tcg_gen_add_i64(atoms, atoms, atoms);
+    tcg_gen_addi_i64(atoms, atoms, p0 & ETM_P0_TAKEN);
+    tcg_gen_st_i64(atoms, tcg_env, LOG_OFFSET(atoms));
+    if ((p0 & ETM_P0_INDIRECT) ||
+        ((p0 & ETM_P0_LINK) && s->trace.mode == TRACE_MODE_LOG_CALLS)) {
+        gen_log_entry(s, p0, atoms);
+    }
+    tcg_gen_brcondi_i64(TCG_COND_LT, atoms, 0, unchained_exit(s));
+}
+
+/* The marked instruction is done, and the next block is to follow directly. */
+static void gen_p0(DisasContext *s, unsigned p0)
+{
+    bool loggable = !(p0 & (ETM_P0_ISB | ETM_P0_EXCEPTION_RETURN));
+
+    if (s->ss_active) {
+        /* No way out may bypass the step exception. */
+        gen_call_unit(s, p0);
+    } else if (s->trace.mode == TRACE_MODE_BLOCKS) {
+        tcg_gen_brcondi_i32(TCG_COND_NE, gen_call_unit(s, p0), 0,
+                            unchained_exit(s));
+    } else if (loggable) {
+        gen_log(s, p0);
+    } else {
+        /* That closes the log, so the chain must end here. */
+        gen_call_unit(s, p0);
+        tcg_gen_lookup_and_goto_ptr();
+    }
+}
+
+void arm_trace_gen_jump(DisasContext *s, int64_t diff, bool taken)
+{
+    if (s->trace.address) {
+        gen_write_pc(s, diff);
+        gen_p0(s, s->trace.p0 | (taken ? ETM_P0_TAKEN : 0));
+    }
+}
+
+void arm_trace_gen_stop(DisasContext *s)
+{
+    DisasJumpType how = s->base.is_jmp;
+
+    if (!s->trace.address || how == DISAS_NORETURN ||
+        (how == DISAS_WFI && !s->ss_active)) {
+        return;
+    }
+    if (how != DISAS_JUMP && how != DISAS_EXIT) {
+        gen_write_pc(s, curr_insn_len(s));
+    }
+    if (how == DISAS_JUMP || how == DISAS_UPDATE_NOCHAIN) {
+        gen_p0(s, s->trace.p0);
+    } else {
+        gen_call_unit(s, s->trace.p0);
+    }
+}
+
+void arm_trace_gen_awake(DisasContext *s)
+{
+    if (s->trace.address) {
+        gen_call_unit(s, s->trace.p0);
+    }
+}
+
+void arm_trace_gen_skip(DisasContext *s)
+{
+    if (s->trace.address) {
+        s->trace.address = gen_instruction_address(s);
+        gen_write_pc(s, curr_insn_len(s));
+        gen_p0(s, 0);
+    }
+}
+
+void arm_trace_gen_tail(DisasContext *s)
+{
+    if (s->trace.unchained_exit) {
+        gen_set_label(s->trace.unchained_exit);
+        if (s->trace.mode != TRACE_MODE_BLOCKS) {
+            gen_helper_trace_log_full(tcg_env);
+        }
+        tcg_gen_lookup_and_goto_ptr();
+    }
+}
+
+void arm_trace_gen_sysreg_write(DisasContext *s, const char *name)
+{
+    /* The registers that trace_cpu_context() depends on. */
+    static const char *const prefixes[] = {
+        "CONTEXTIDR", "HCR", "MDCR", "OSLAR", "SCR", "TRFCR", "VTTBR",
+    };
+
+    /* AArch32 has this barrier as a register too. */
+    if (!strcmp(name, "ISB")) {
+        arm_trace_mark(s, ARM_TRACE_ISB);
+    }
+    for (size_t i = 0; s->trace.has_unit && i < ARRAY_SIZE(prefixes); i++) {
+        if (g_str_has_prefix(name, prefixes[i])) {
+            gen_helper_trace_invalidate(tcg_env);
+        }
+    }
+}
+
+void arm_trace_gen_barrier(DisasContext *s)
+{
+    if (s->trace.has_unit) {
+        /* The flush can raise the trace buffer's interrupt. */
+        translator_io_start(&s->base);
+        gen_helper_trace_barrier(tcg_env);
+    }
+}
