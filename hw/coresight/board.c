@@ -233,6 +233,8 @@ void coresight_board_add_cpu(CoreSightBoard *board, CPUState *cpu,
         return;
     }
     check_cpu(board, cpu, has_e0pd);
+    /* A link needs a QOM path, which the CPU would get only when realized. */
+    object_property_add_child(qdev_get_machine(), "cpu[*]", OBJECT(cpu));
     for (unsigned i = 0; i < t->nodes->len; i++) {
         const CoreSightNode *node = t->nodes->pdata[i];
         DeviceState *unit;
