@@ -5,6 +5,7 @@
  */
 
 #include "decoder/engine/engine.h"
+#include "decoder/native/native.h"
 
 /* TRCCONFIGR: loads and stores as P0, and conditional instructions. */
 #define TRCCONFIGR_UNSUPPORTED 0x706
@@ -20,6 +21,7 @@ struct SlDecoder {
     Engine *engine; /* new for each chunk, so that none depends on another */
     State state;
     bool handed_out; /* the caller has had the flow's elements */
+    Blocks blocks;
     Flow flow;
     Window window;
 };
@@ -57,12 +59,14 @@ SlDecoder *sl_decoder_new(SlRecording *recording, SlEngine engine)
 
     decoder->choice = engine;
     decoder->flow.recording = recording;
+    blocks_init(&decoder->blocks);
     return decoder;
 }
 
 void sl_decoder_free(SlDecoder *decoder)
 {
     g_clear_pointer(&decoder->engine, free_engine);
+    blocks_clear(&decoder->blocks);
     g_free(decoder->flow.elements);
     g_free(decoder);
 }
@@ -80,6 +84,16 @@ static Engine *new_engine(SlDecoder *decoder, const SlSource *source,
         g_set_error(error, SL_ERROR, 0,
                     "%s traces data or conditional instructions, which no "
                     "engine decodes",
+                    source->name);
+        return NULL;
+    }
+    if (decoder->choice != SL_ENGINE_OPENCSD && native_serves(source)) {
+        return native_engine_new(source, &decoder->flow, &decoder->blocks);
+    }
+    if (decoder->choice == SL_ENGINE_NATIVE) {
+        g_set_error(error, SL_ERROR, 0,
+                    "the native engine cannot decode %s, which is not ETMv4 or "
+                    "ETE on an A- or R-profile core",
                     source->name);
         return NULL;
     }
