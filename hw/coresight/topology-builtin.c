@@ -112,12 +112,14 @@ static void build_soc(CoreSightTopology *t, unsigned cpus)
 {
     unsigned count = MIN(cpus, SOURCES_PER_SINK - 1);
     CoreSightNode *clusters = add_clusters(t, CORESIGHT_ETE, 0, count);
+    CoreSightNode *cpu_bus =
+        feed(t, output(clusters, 0), CORESIGHT_STATIC_FUNNEL);
     CoreSightNode *stm = coresight_topology_add(t, CORESIGHT_STM);
     CoreSightNode *cti0 = coresight_topology_add(t, CORESIGHT_CTI);
     CoreSightNode *cti1 = coresight_topology_add(t, CORESIGHT_CTI);
-    CoreSightEndpoint sources[] = { output(clusters, 0), output(stm, 0) };
+    CoreSightEndpoint sources[] = { output(cpu_bus, 0), output(stm, 0) };
     CoreSightEndpoint all = coresight_topology_merge(
-        t, CORESIGHT_STATIC_FUNNEL, 2, sources, ARRAY_SIZE(sources));
+        t, CORESIGHT_FUNNEL, 2, sources, ARRAY_SIZE(sources));
     CoreSightNode *etf = feed(t, all, CORESIGHT_TMC_ETF);
     CoreSightNode *root = feed(t, output(etf, 0), CORESIGHT_STATIC_REPLICATOR);
     CoreSightNode *to_memory = feed(t, output(root, 0), CORESIGHT_REPLICATOR);
