@@ -6,7 +6,8 @@ subdir('guest')
 
 # QEMU's build compiles tests/qtest/, because libqtest is part of it.
 qtests = {
-  'aarch64': [],
+  'aarch64': ['component', 'cti', 'etb10', 'etr', 'link', 'stm', 'tmc',
+              'topology', 'tpiu'],
   'ppc': ['e500-pmu'],
   'ppc64': ['e500-pmu'],
 }
