@@ -202,6 +202,10 @@ static bool resolve_ports(Reader *r, Block *block, Error **errp)
         Port *port = block->ports->pdata[i];
         Port *remote = follow(r, r->ports, port->offset, "remote-endpoint");
 
+        /* Real boards keep empty inputs for sources that they omit. */
+        if (!port->output && !has(r, port->offset, "remote-endpoint")) {
+            continue;
+        }
         if (!remote) {
             error_setg(errp, "%s-port %u of %s is dangling", direction(port),
                        port->number, block->path);
