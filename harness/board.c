@@ -37,11 +37,40 @@ static const Board boards[] = {
     },
     {
         VIRT_BOARD,
+        .name = "etm4",
+        .machine = "virt,coresight=etm4",
+        .cpu = "cortex-a57",
+        .fragment = "etm4",
+        .has_trace = true,
+    },
+    {
+        VIRT_BOARD,
+        .name = "etm4-sysreg",
+        .machine = "virt,coresight=etm4-sysreg",
+        .cpu = "max",
+        .fragment = "etm4",
+        .has_trace = true,
+    },
+    {
+        VIRT_BOARD,
+        .name = "soc",
+        .machine = "virt,coresight=soc",
+        .cpu = "max",
+        .fragment = "soc",
+        .has_trace = true,
+    },
+    {
+        VIRT_BOARD,
         .name = "virt",
         .machine = "virt",
         .cpu = "max",
         .is_stock = true,
     },
+};
+
+const Board board_of_topology = {
+    VIRT_BOARD,         .name = "topology", .machine = "virt",
+    .fragment = "etm4", .has_trace = true,
 };
 
 const Board *board_find(const char *name, GError **errp)

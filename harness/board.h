@@ -40,6 +40,9 @@ typedef struct Board {
     bool is_stock; /* must work on a QEMU without our patches */
 } Board;
 
+/* What --topology stands on. It names no CPU: QEMU chooses one to suit. */
+extern const Board board_of_topology;
+
 /* NULL gives the default board. */
 const Board *board_find(const char *name, GError **errp);
 

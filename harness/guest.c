@@ -14,6 +14,7 @@
 #include "harness/scratch.h"
 #include "harness/session.h"
 #include "harness/software.h"
+#include "harness/topology.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -29,6 +30,7 @@ struct Guest {
     const Options *options;
     Scratch *scratch;
     Machine machine;
+    char *tree; /* the topology, if it was needed */
 
     /* For Linux. */
     char *kernel_dir;
@@ -166,6 +168,16 @@ static bool assemble_linux(Guest *guest, GuestWrites writes, GError **errp)
     return guest->hostname;
 }
 
+static bool add_firmware(Guest *guest, GError **errp)
+{
+    g_autofree char *path = software_firmware(guest->options, errp);
+
+    if (path) {
+        machine_add_firmware(&guest->machine, path);
+    }
+    return path;
+}
+
 Guest *guest_new(const Options *options, GuestWrites writes, GError **errp)
 {
     g_autoptr(Guest) guest = g_new0(Guest, 1);
@@ -175,7 +187,17 @@ Guest *guest_new(const Options *options, GuestWrites writes, GError **errp)
     if (!guest->scratch) {
         return NULL;
     }
+    /* This finds a bad topology before anything is fetched. */
+    if (options->topology || (options->dry_run && options->board->has_trace)) {
+        guest->tree = topology_draw(options, errp);
+        if (!guest->tree) {
+            return NULL;
+        }
+    }
     machine_init(&guest->machine, options);
+    if (options->acpi && !add_firmware(guest, errp)) {
+        return NULL;
+    }
     if (options->elf) {
         if (!program_check_elf(options->board->arch, options->elf, errp)) {
             return NULL;
@@ -191,6 +213,7 @@ void guest_free(Guest *guest)
 {
     g_clear_pointer(&guest->scratch, scratch_free);
     machine_clear(&guest->machine);
+    g_free(guest->tree);
     g_free(guest->kernel_dir);
     g_free(guest->init);
     g_free(guest->own_perf);
@@ -346,6 +369,7 @@ int guest_run(Guest *guest, char *const *argv, int out_fd, GError **errp)
 
     if (options->dry_run) {
         print_qemu_argv(guest);
+        fputs(guest->tree ?: "", stdout);
         return 0;
     }
     if (options->console) {

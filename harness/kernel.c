@@ -54,10 +54,12 @@ static bool check_fragment(ConfigCheck *check, const char *name, GError **errp)
     return true;
 }
 
-bool kernel_check_config(const char *kernel_dir, const Board *board,
+bool kernel_check_config(const char *kernel_dir, const Options *options,
                          GError **errp)
 {
-    const char *names[] = { board->arch->fragment, board->fragment };
+    const Board *board = options->board;
+    const char *names[] = { board->arch->fragment, board->fragment,
+                            options->acpi ? "acpi" : NULL };
     g_autofree char *path = g_build_filename(kernel_dir, "config", NULL);
     g_autofree char *modules = g_build_filename(kernel_dir, "modules", NULL);
     g_autofree char *text = NULL;

@@ -7,10 +7,10 @@
 #ifndef HARNESS_KERNEL_H
 #define HARNESS_KERNEL_H
 
-#include "harness/board.h"
+#include "harness/options.h"
 
 /* Name the options that @board needs and the kernel's configuration lacks. */
-bool kernel_check_config(const char *kernel_dir, const Board *board,
+bool kernel_check_config(const char *kernel_dir, const Options *options,
                          GError **errp);
 
 /* Write an initramfs of @init and the kernel's early modules to @path. */

@@ -7,6 +7,7 @@
 #include "harness/machine.h"
 #include "harness/paths.h"
 #include "harness/qemu.h"
+#include "harness/topology.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -46,7 +47,8 @@ static void add(GPtrArray *args, const char *option, const char *format, ...)
 
 static void add_board(GPtrArray *args, const Options *o)
 {
-    g_autoptr(GString) machine = g_string_new(o->board->machine);
+    g_autofree char *board = topology_machine(o);
+    g_autoptr(GString) machine = g_string_new(board);
 
     if (o->board->arch->is_virt) {
         g_string_append_printf(machine, ",gic-version=3%s%s",
@@ -54,7 +56,9 @@ static void add_board(GPtrArray *args, const Options *o)
                                o->el >= 3 ? ",secure=on" : "");
     }
     add(args, "-machine", "%s", machine->str);
-    add(args, "-cpu", "%s", o->cpu);
+    if (o->cpu) {
+        add(args, "-cpu", "%s", o->cpu);
+    }
     add(args, "-smp", "%d", o->cpus);
     add(args, "-m", "%s", o->memory);
 }
@@ -90,6 +94,11 @@ void machine_init(Machine *machine, const Options *options)
         "file,id=console,path=/dev/stdout,input-path=/dev/stdin");
     add(host, "-chardev", "socket,id=monitor,fd=%d", QEMU_MONITOR);
     add(host, "-mon", "monitor,mode=control");
+}
+
+void machine_add_firmware(Machine *machine, const char *path)
+{
+    add(machine->guest_args, "-bios", "%s", path);
 }
 
 void machine_add_elf(Machine *machine, const char *path)

@@ -16,8 +16,9 @@ typedef struct Machine {
     GPtrArray *host_args;
 } Machine;
 
-/* Each of the last two adds to what the first began. */
+/* Each of the others adds to what the first began. */
 void machine_init(Machine *machine, const Options *options);
+void machine_add_firmware(Machine *machine, const char *path);
 void machine_add_elf(Machine *machine, const char *path);
 void machine_add_linux(Machine *machine, const Options *options,
                        const char *kernel_dir, const char *initramfs,

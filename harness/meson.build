@@ -29,8 +29,10 @@ harness_sources = files(
   'shares.c',
   'software.c',
   'streams.c',
+  'topology.c',
 )
 harness_dependencies = [
+  cc.find_library('fdt'),
   dependency('libelf'),
   glib,
   sightline_dep,

@@ -6,6 +6,7 @@
 
 #include "harness/options.h"
 #include "harness/command.h"
+#include "harness/topology.h"
 
 #include <string.h>
 
@@ -43,10 +44,13 @@ static void add_entries(GOptionContext *context, Options *o, Unchecked *u)
 {
     const GOptionEntry entries[] = {
         TEXT("board", &u->board, "NAME", "The machine (trbe)"),
+        TEXT("topology", &o->topology, "FILE.dtb",
+             "Copy the trace hardware of a real board"),
         TEXT("cpu", &o->cpu, "MODEL", "QEMU's CPU model"),
         TEXT("cpus", &u->cpus, "N", "Number of CPUs (2)"),
         TEXT("memory", &o->memory, "SIZE", "Memory, such as 512M (2G)"),
         TEXT("el", &u->el, "1|2|3", "Highest exception level (2)"),
+        FLAG("acpi", &o->acpi, "Boot through UEFI, with ACPI"),
         LIST("set", &o->settings, "DEVICE.PROPERTY=VALUE",
              "Set a property of a device"),
         LIST("qemu-arg", &o->qemu_args, "ARG", "Give QEMU one more argument"),
@@ -66,7 +70,8 @@ static void add_entries(GOptionContext *context, Options *o, Unchecked *u)
         TEXT("timeout", &u->timeout, "SECONDS", "Stop the guest after this"),
         FLAG("cold", &o->cold, "Boot, even if a saved guest could resume"),
         FLAG("offline", &o->offline, "Fail rather than download"),
-        FLAG("dry-run", &o->dry_run, "Print QEMU's command line and stop"),
+        FLAG("dry-run", &o->dry_run,
+             "Show QEMU's command line and the topology"),
         G_OPTION_ENTRY_NULL,
     };
 
@@ -152,6 +157,10 @@ static bool check_conflicts(const Options *o, const Unchecked *u, GError **errp)
         { o->elf && *o->command, "a command", "--elf" },
         { o->root && *o->packages, "--package", "--root" },
         { not_virt && u->el, "--el", "this board" },
+        { not_virt && o->acpi, "--acpi", "this board" },
+        { o->elf && o->acpi, "--acpi", "--elf" },
+        { o->el == 3 && o->acpi, "--acpi", "--el 3" },
+        { u->board && o->topology, "--topology", "--board" },
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(conflicts); i++) {
@@ -175,7 +184,8 @@ static void fill_defaults(Options *o)
     }
     o->cpu = o->cpu ?: g_strdup(o->board->cpu);
     o->memory = o->memory ?: g_strdup(o->board->memory);
-    o->cpus = o->board->cpus;
+    o->cpus = o->topology ? topology_count_cpus(o->topology) : 0;
+    o->cpus = o->cpus ?: o->board->cpus;
     o->el = 2;
 }
 
@@ -202,7 +212,7 @@ Options *options_parse(int argc, char **argv, const char *operands,
     /* GLib leaves the "--" in if an option-like word follows it. */
     o->command = g_strdupv(argv + 1 + (argc > 1 && !strcmp(argv[1], "--")));
 
-    o->board = board_find(u.board, errp);
+    o->board = o->topology ? &board_of_topology : board_find(u.board, errp);
     if (!o->board) {
         return NULL;
     }

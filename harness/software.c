@@ -63,9 +63,16 @@ char *software_kernel(const Options *options, GError **errp)
                            options->kernel ?: "stable", NULL };
     g_autofree char *dir = run_script(options, args, NULL, errp);
 
-    return dir && kernel_check_config(dir, options->board, errp)
+    return dir && kernel_check_config(dir, options, errp)
                ? g_steal_pointer(&dir)
                : NULL;
+}
+
+char *software_firmware(const Options *options, GError **errp)
+{
+    const char *args[] = { "firmware", NULL };
+
+    return run_script(options, args, NULL, errp);
 }
 
 char *software_root(const Options *options, GError **errp)

@@ -13,6 +13,9 @@
 char *software_kernel(const Options *options, GError **errp);
 char *software_root(const Options *options, GError **errp);
 
+/* The path of UEFI firmware. */
+char *software_firmware(const Options *options, GError **errp);
+
 /* Whether @name is "stable" or "latest", and so not a path. */
 bool software_is_release(const char *name);
 

@@ -216,7 +216,8 @@ static void check_cpu(CoreSightBoard *board, CPUState *cpu, bool has_e0pd)
         error_report("CoreSight needs a 64-bit CPU, and %s is not one", model);
         exit(1);
     }
-    if (board->topology->trbe && !has_e0pd && !strstr(cmdline, "kpti=")) {
+    if (board->topology->trbe && !has_e0pd && tcg_enabled() &&
+        !strstr(cmdline, "kpti=")) {
         warn_report_once(
             "%s has no E0PD, so Linux will turn KPTI on and refuse "
             "TRBE: boot it with kpti=off",

@@ -143,6 +143,9 @@ static void test_unformatted(void)
     g_autoptr(GByteArray) bytes = NULL;
     size_t size;
 
+    /* The STM's sync would look like RRD's sign for "empty". */
+    stm_send(1);
+    forget_sent();
     sink_start(ETB, CIRCULAR, 0);
     stm_send(10);
     sink_stop(ETB);
