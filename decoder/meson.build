@@ -58,3 +58,4 @@ sightline_dep = declare_dependency(link_with: libsightline_static,
                                    dependencies: decoder_dependencies)
 
 subdir('verify')
+subdir('verify-counts')

@@ -21,6 +21,22 @@ static const Architecture arm = {
     .can_resume = true,
 };
 
+static const Architecture powerpc = {
+    .name = "PowerPC",
+    .script = "e500-guest",
+    /* Linux throttles sampling by the timer tick, which a busy host delays. */
+    .append =
+        "console=ttyS0 sysctl.kernel.perf_event_max_sample_rate=100000000",
+    .fragment = "powerpc",
+    .device_prefix = "e500-",
+    .elf_machines = { EM_PPC, EM_PPC64 },
+};
+
+#define E500_BOARD(core)                                                       \
+    .name = (core), .arch = &powerpc, .cpu = (core), .cpus = 2, .memory = "2G"
+#define PPCE500_BOARD(core)                                                    \
+    E500_BOARD(core), .machine = "ppce500", .max_cpus = 32
+
 #define VIRT_BOARD                                                             \
     .arch = &arm, .qemu = "qemu-system-aarch64", .cpus = 2, .max_cpus = 512,   \
     .memory = "2G"
@@ -65,6 +81,32 @@ static const Board boards[] = {
         .machine = "virt",
         .cpu = "max",
         .is_stock = true,
+    },
+    {
+        E500_BOARD("e500v2"),
+        .qemu = "qemu-system-ppc",
+        .machine = "mpc8544ds",
+        .max_cpus = 15,
+        .fragment = "e500v2",
+        .counters = 4,
+    },
+    {
+        PPCE500_BOARD("e500mc"),
+        .qemu = "qemu-system-ppc",
+        .fragment = "e500mc",
+        .counters = 4,
+    },
+    {
+        PPCE500_BOARD("e5500"),
+        .qemu = "qemu-system-ppc64",
+        .fragment = "e5500",
+        .counters = 4,
+    },
+    {
+        PPCE500_BOARD("e6500"),
+        .qemu = "qemu-system-ppc64",
+        .fragment = "e5500",
+        .counters = 6,
     },
 };
 

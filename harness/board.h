@@ -15,7 +15,8 @@ typedef struct Architecture {
     const char *name;
     /* Under scripts/. Makes kernels and roots, as scripts/arm-guest does. */
     const char *script;
-    const char *init;   /* the guest's init, beside this program */
+    /* The guest's init, beside this program; NULL if the script builds it. */
+    const char *init;
     const char *append; /* kernel arguments that name the console */
     /* What its kernels need: kernel-drivers/NAME.config, or NULL. */
     const char *fragment;
@@ -37,7 +38,8 @@ typedef struct Board {
     const char *memory;   /* unless --memory is given */
     const char *fragment; /* on top of the architecture's, or NULL */
     bool has_trace;
-    bool is_stock; /* must work on a QEMU without our patches */
+    unsigned counters; /* of an e500 performance monitor, or 0 */
+    bool is_stock;     /* must work on a QEMU without our patches */
 } Board;
 
 /* What --topology stands on. It names no CPU: QEMU chooses one to suit. */

@@ -139,12 +139,10 @@ static void record_files(Guest *guest)
 static bool assemble_linux(Guest *guest, GuestWrites writes, GError **errp)
 {
     const Options *options = guest->options;
-    g_autofree char *init =
-        g_build_filename("harness", options->board->arch->init, NULL);
     g_autofree char *root = NULL;
 
-    guest->init = build_path(init);
-    guest->kernel_dir = software_kernel(options, errp);
+    guest->init = software_init(options, errp);
+    guest->kernel_dir = guest->init ? software_kernel(options, errp) : NULL;
     root = guest->kernel_dir ? software_root(options, errp) : NULL;
     if (!root || !choose_shares(guest, root, writes, errp)) {
         return false;

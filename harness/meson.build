@@ -30,6 +30,7 @@ harness_sources = files(
   'software.c',
   'streams.c',
   'topology.c',
+  'verify-counts.c',
 )
 harness_dependencies = [
   cc.find_library('fdt'),

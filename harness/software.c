@@ -95,3 +95,15 @@ char *software_root(const Options *options, GError **errp)
     }
     return realpath(options->root, NULL);
 }
+
+char *software_init(const Options *options, GError **errp)
+{
+    const char *args[] = { "init", NULL };
+    g_autofree char *name = NULL;
+
+    if (!options->board->arch->init) {
+        return run_script(options, args, NULL, errp);
+    }
+    name = g_build_filename("harness", options->board->arch->init, NULL);
+    return build_path(name);
+}

@@ -16,6 +16,9 @@ char *software_root(const Options *options, GError **errp);
 /* The path of UEFI firmware. */
 char *software_firmware(const Options *options, GError **errp);
 
+/* Returns the path of the program. */
+char *software_init(const Options *options, GError **errp);
+
 /* Whether @name is "stable" or "latest", and so not a path. */
 bool software_is_release(const char *name);
 

@@ -2,32 +2,37 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
 # Kernels for the e500 boards. Debian has no PowerPC kernel for these cores, so
-# they are built from its source packages.
+# they are built from its source packages. Each is a directory of the form that
+# kernel.sh describes, without modules.
 
-# shellcheck source=scripts/lib/debian.sh
-source "$(dirname "${BASH_SOURCE[0]}")/debian.sh"
+# shellcheck source=scripts/lib/kernel.sh
+source "$(dirname "${BASH_SOURCE[0]}")/kernel.sh"
 
 cross=powerpc-linux-gnu
 e500_cache=$cache/e500
-mtpmr_patch=$top/kernel-drivers/e500/mtpmr.patch
+mtpmr_patch=$top/kernel-drivers/e500-mtpmr.patch
+
+# How files start, as patterns of hexadecimal digits
+uimage_magic=27051956
+powerpc_elf='7f454c46??02????????????????????????001[45]'
 
 # Kernel sources and build directories keep their places relative to this.
 CCACHE_BASEDIR=$e500_cache
 
 install_cross_compiler()
 {
-    install_packages bc bison flex "gcc-$cross" libc6-dev-powerpc-cross
+    install_packages bc bison flex m4 "gcc-$cross" libc6-dev-powerpc-cross
 }
 
-# Print the name of the package with the source of a series, or of "latest".
+# Print NAME=VERSION of the package with the source of a series, or of "latest".
 linux_package()
 {
+    local name=linux-source-$1
     if [[ $1 == latest ]]; then
-        debian_apt apt-cache depends "linux-source/$debian_suite-backports" |
-            awk '$1 == "Depends:" { print $2 }'
-    else
-        echo "linux-source-$1"
+        name=$(LC_ALL=C debian_apt apt-cache depends "linux-source/$debian_suite-backports" |
+            awk '$1 == "Depends:" { print $2 }')
     fi
+    debian_apt apt-cache show --no-all-versions "$name" | sed -n "s/^Version: /$name=/p"
 }
 
 unpack_linux()
@@ -37,17 +42,11 @@ unpack_linux()
     rm -r "${1:?}"/usr/{share,src}
 }
 
-# fetch_linux SERIES unmodified|patched DIR
+# fetch_linux PACKAGE unmodified|patched DIR
 fetch_linux()
 {
-    # 6.1, the last long-term series whose driver works, is in Debian 12 only.
-    if [[ $1 == 6.1 ]]; then
-        # shellcheck disable=SC2034 # debian.sh reads them
-        local debian_suites=(bookworm) apt_state=$e500_cache/apt
-    fi
-    debian_update "the source of Linux $1"
-    fetch_packages "$(linux_package "$1")" "$3"
-    step "unpacking Linux $1" unpack_linux "$3"
+    fetch_packages "$1" "$3"
+    step "unpacking ${1%=*}" unpack_linux "$3"
     if [[ $2 == patched ]]; then
         step "applying ${mtpmr_patch#"$top"/}" \
             patch --directory="$3" --strip=1 --force --input="$mtpmr_patch"
@@ -55,13 +54,24 @@ fetch_linux()
 }
 
 # linux_source SERIES unmodified|patched
-# Print the directory.
+# Print the directory. Its version is kept until an update is asked for.
 linux_source()
 {
-    local dir=$e500_cache/linux-$1
-    [[ $2 == unmodified ]] || dir+=-$(digest <"$mtpmr_patch")
-    cached "$dir" fetch_linux "$1" "$2"
-    echo "$dir"
+    local pin=$e500_cache/source-$1 package dir
+    # 6.1, the last long-term series whose driver works, is in Debian 12 only.
+    if [[ $1 == 6.1 ]]; then
+        # shellcheck disable=SC2034 # debian.sh reads them
+        local debian_suites=(bookworm) apt_state=$e500_cache/apt
+    fi
+    [[ $2 == unmodified ]] || pin+=-$(digest <"$mtpmr_patch")
+    if [[ -n ${SIGHTLINE_UPDATE:-} || ! -d $pin ]]; then
+        debian_update "the source of Linux $1"
+        package=$(linux_package "$1")
+        dir=$pin-$(digest <<<"$package")
+        cached "$dir" fetch_linux "$package" "$2"
+        ln -sfn "$dir" "$pin"
+    fi
+    realpath "$pin"
 }
 
 # make_kernel SOURCE DIR
@@ -70,38 +80,95 @@ make_kernel()
     local make=(make -C "$1" -j "$(nproc)" O="$2/build" ARCH=powerpc
         CROSS_COMPILE="$cross-" CC="ccache $cross-gcc"
         KBUILD_BUILD_USER=sightline KBUILD_BUILD_HOST=sightline)
-    "${make[@]}" KCONFIG_ALLCONFIG="$2/wanted" allnoconfig
-    if grep -vxFf "$2/build/.config" "$2/wanted"; then
-        die "error: Kconfig dropped the options above"
-    fi
+    "${make[@]}" KCONFIG_ALLCONFIG="$2/config" allnoconfig
     "${make[@]}" vmlinux
-    mv "$2"/build/{vmlinux,.config} "$2"
-    rm -r "$2/build" "$2/wanted"
-}
-
-# build_kernel CORE SERIES unmodified|patched DIR
-build_kernel()
-{
-    local source
-    install_cross_compiler
-    source=$(linux_source "$2" "$3")
-    kernel_config "$1" >"$4/wanted"
-    step "building Linux $2 for the $1 (a few minutes, once)" make_kernel "$source" "$4"
+    mv "$2/build/.config" "$2/config"
+    mv "$2/build/vmlinux" "$2"
+    ln -s vmlinux "$2/image"
+    rm -r "$2/build"
 }
 
 kernel_config()
 {
-    grep --no-filename ^CONFIG_ "$top"/kernel-drivers/e500/{common,"$1"}.config
+    grep --no-filename ^CONFIG_ "$top"/kernel-drivers/{powerpc,"$1",e500-small}.config
+    # Tuned for the e5500 it would lack AltiVec; for the e6500, not run on both.
+    [[ $1 != e5500 ]] || echo CONFIG_TOOLCHAIN_DEFAULT_CPU=y
+}
+
+# build_kernel TITLE SOURCE CONFIG DIR
+build_kernel()
+{
+    install_cross_compiler
+    echo "$3" >"$4/config"
+    step "$1" make_kernel "$2" "$4"
 }
 
 # e500_kernel BOARD SERIES unmodified|patched
-# Print the name of the vmlinux.
 e500_kernel()
 {
-    local core=${1/e6500/e5500} key dir
-    key=$(kernel_config "$core")
-    [[ $3 == unmodified ]] || key+=$(<"$mtpmr_patch")
-    dir=$e500_cache/kernel-$core-$2-$(digest <<<"$key")
-    cached "$dir" build_kernel "$core" "$2" "$3"
-    echo "$dir/vmlinux"
+    local core=${1/e6500/e5500} source config dir
+    source=$(linux_source "$2" "$3")
+    config=$(kernel_config "$core" | LC_ALL=C sort -u)
+    dir=$e500_cache/kernel-$core-$2-$(digest <<<"${source##*/} $config")
+    cached "$dir" build_kernel "building Linux ($2) for the $core" "$source" "$config"
+    echo "$dir"
+}
+
+# holds FILE PATTERN
+holds()
+{
+    LC_ALL=C grep --quiet --text --perl-regexp "$2" "$1"
+}
+
+# starts_with FILE PATTERN
+starts_with()
+{
+    [[ $(od --address-radix=n --format=x1 --read-bytes=20 --width=20 "$1" | tr -d ' ') == $2* ]]
+}
+
+# Print what a vmlinux or a uImage loads.
+kernel_contents()
+{
+    if starts_with "$1" "$uimage_magic"; then
+        tail -c +65 "$1" | zcat --force
+    else
+        cat "$1"
+    fi
+}
+
+# fill_from_e500_image IMAGE CONFIG DIR
+fill_from_e500_image()
+{
+    kernel_contents "$1" >"$3/contents"
+    copy_image "$3/contents" "$2" "$3"
+    cp "$1" "$3/image"
+    starts_with "$1" "$uimage_magic" || ln -s image "$3/vmlinux"
+    # The driver's greeting, and the "mtpmr PMGC0,rS; isync" that it must have
+    if holds "$3/contents" 'performance monitor hardware support' &&
+        ! holds "$3/contents" '[\x7c-\x7f].\x63\x9c\x4c\x00\x01\x2c'; then
+        touch "$3/lacks-mtpmr"
+    fi
+    rm "$3/contents"
+}
+
+# own_e500_kernel PATH
+own_e500_kernel()
+{
+    local image config fill inputs dir
+    image=$(realpath -qe -- "$1") || refuse "--kernel: $1 does not exist"
+    [[ ! -d $image ]] || image+=/vmlinux
+    [[ -f $image ]] ||
+        refuse "$1 has no vmlinux; name the directory that a PowerPC kernel was built in (O=)"
+    starts_with "$image" "$powerpc_elf" || starts_with "$image" "$uimage_magic" ||
+        refuse "$image is not a big-endian PowerPC vmlinux or a uImage"
+    config=${image%/*}
+    config=${config%/arch/powerpc/boot}/.config
+    fill=(fill_from_e500_image "$image" "$config")
+    inputs=$(printf '%s\n' "$image" "$config" | describe /)
+    dir=$(copy_own_kernel "$image")
+    if [[ -e $dir/lacks-mtpmr ]]; then
+        say "this kernel has the performance monitor's driver but no mtpmr instruction," \
+            "so it will count nothing: apply $mtpmr_patch"
+    fi
+    echo "$dir"
 }

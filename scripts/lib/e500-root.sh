@@ -9,28 +9,24 @@ source "$(dirname "${BASH_SOURCE[0]}")/e500-kernel.sh"
 
 cross_cc="ccache $cross-gcc"
 
+# make_busybox SOURCE ROOT
 make_busybox()
 {
-    local make=(make -C "$1/tree" -j "$(nproc)" CROSS_COMPILE="$cross-" CC="$cross_cc")
+    local make=(make -j "$(nproc)" CROSS_COMPILE="$cross-" CC="$cross_cc")
+    cd "$1"
     "${make[@]}" defconfig
     # These guests have no network, disks, modules, logins or daemons.
-    grep -rh '^config ' "$1"/tree/{console-tools,init,loginutils,mailutils,modutils} \
-        "$1"/tree/{networking,printutils,runit,sysklogd,util-linux/volume_id} \
-        --include=Config.in | sed -E 's/config (\w+).*/s|^CONFIG_\1=y|CONFIG_\1=n|/' |
-        sed --in-place --file=- "$1/tree/.config"
+    grep -rh '^config ' --include=Config.in console-tools init loginutils mailutils \
+        modutils networking printutils runit sysklogd util-linux/volume_id |
+        sed -E 's/config (\w+).*/s|^CONFIG_\1=y|CONFIG_\1=n|/' |
+        sed --in-place --file=- .config
     # BusyBox compiles its x86 SHA code for every architecture.
-    sed --in-place '/_HWACCEL=y/s/=y/=n/' "$1/tree/.config"
+    sed --in-place '/_HWACCEL=y/s/=y/=n/' .config
     "${make[@]}" oldconfig < <(yes '')
-    "${make[@]}" CONFIG_PREFIX="$1" install
-    rm -r "$1/tree"
+    "${make[@]}" CONFIG_PREFIX="$2" install
 }
 
-build_busybox()
-{
-    fetch_source busybox "$1"
-    step "building BusyBox for PowerPC" make_busybox "$1"
-}
-
+# make_libelf WORK
 # perf needs libelf to name symbols, and libelf needs zlib.
 make_libelf()
 {
@@ -46,46 +42,33 @@ make_libelf()
     # The archive leaves out the helpers that the shared library takes in.
     "$cross-ar" q libelf/libelf.a lib/*.o
     cp libelf/libelf.a "$1/lib"
-    rm -r "$1/zlib" "$1/elfutils"
 }
 
-build_libelf()
-{
-    install_packages m4
-    mkdir "$1/zlib" "$1/elfutils"
-    fetch_source zlib "$1/zlib"
-    fetch_source elfutils "$1/elfutils"
-    step "building libelf for PowerPC" make_libelf "$1"
-}
-
-# make_perf LINUX LIBELF DIR
+# make_perf LINUX WORK ROOT
 make_perf()
 {
-    mkdir "$3/build"
-    make -C "$1/tools/perf" -f Makefile.perf -j "$(nproc)" O="$3/build" ARCH=powerpc \
+    mkdir "$2/perf"
+    make -C "$1/tools/perf" -f Makefile.perf -j "$(nproc)" O="$2/perf" ARCH=powerpc \
         CROSS_COMPILE="$cross-" CC="$cross_cc" WERROR=0 prefix=/usr \
         EXTRA_CFLAGS="-O1 -g0 -I$2/include" LDFLAGS="-static -L$2/lib" \
         NO_{AUXTRACE,JEVENTS,JVMTI,SDT,SLANG,DEMANGLE,DWARF,LZMA}=1 \
-        NO_LIB{BPF,CAP,CRYPTO,NUMA,PERL,PYTHON,UNWIND,ZSTD}=1 "$3/build/perf"
-    mv "$3/build/perf" "$3"
-    rm -r "$3/build"
-}
-
-build_perf()
-{
-    local linux
-    linux=$(linux_source 6.1 unmodified)
-    cached "$e500_cache/libelf" build_libelf
-    step "building perf for PowerPC" make_perf "$linux" "$e500_cache/libelf" "$1"
+        NO_LIB{BPF,CAP,CRYPTO,NUMA,PERL,PYTHON,UNWIND,ZSTD}=1 "$2/perf/perf"
+    cp "$2/perf/perf" "$3/usr/bin"
 }
 
 build_root()
 {
+    local work=$1/work linux package
     install_cross_compiler
-    cached "$e500_cache/busybox" build_busybox
-    cached "$e500_cache/perf" build_perf
-    cp --archive "$e500_cache/busybox/." "$1"
-    cp "$e500_cache/perf/perf" "$1/usr/bin"
+    linux=$(linux_source 6.1 unmodified)
+    for package in busybox elfutils zlib; do
+        mkdir -p "$work/$package"
+        fetch_source "$package" "$work/$package"
+    done
+    step "building BusyBox for PowerPC" make_busybox "$work/busybox/tree" "$1"
+    step "building libelf for PowerPC" make_libelf "$work"
+    step "building perf for PowerPC" make_perf "$linux" "$work" "$1"
+    rm -r "$work"
     mkdir "$1"/{dev,etc,lib,proc,root,run,sys,tmp}
     cp --archive "/usr/$cross"/lib/*.so.* "$1/lib"
     echo 'root:x:0:0:root:/root:/bin/sh' >"$1/etc/passwd"
@@ -96,7 +79,25 @@ build_root()
 e500_root()
 {
     local dir
-    dir=$e500_cache/root-$(declare -f build_root | digest)
+    dir=$e500_cache/root-$(declare -f build_root make_{busybox,libelf,perf} | digest)
     cached "$dir" build_root
     echo "$dir"
+}
+
+# Not by Meson, as it is for arm64, so that only those who need it get the compiler.
+build_init()
+{
+    install_cross_compiler
+    step "building the guest's init for PowerPC" "$cross-gcc" -static -O2 -Wall -Werror \
+        -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -I "$top" \
+        -o "$1/init" "$top"/harness/init/*.c
+}
+
+# Print the program's name.
+e500_init()
+{
+    local dir
+    dir=$e500_cache/init-$(cat "$top"/harness/{init/*.[ch],wire.h} | digest)
+    cached "$dir" build_init
+    echo "$dir/init"
 }

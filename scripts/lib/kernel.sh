@@ -191,11 +191,27 @@ examine_package()
     inputs=$(printf '%s\n' "${debs[@]##*/}" | describe "$dir")
 }
 
+# copy_own_kernel PATH
+# Run "fill" unless "inputs" are as before, and print the directory. Each build
+# is copied, so that the next cannot change a guest that runs.
+copy_own_kernel()
+{
+    local path=$1 copies dir
+    copies=$guests/own-kernels/$(digest <<<"$path")
+    dir=$copies/$(digest <<<"$inputs $(kernel_recipe "${fill[0]}" copy_image copy_modules)")
+    [[ ! -d $dir || -f $dir/image ]] || rm -rf "$dir"
+    cached "$dir" step "copying the kernel" "${fill[@]}"
+    [[ -f $dir/image ]] || refuse "$path holds no kernel image"
+    touch "$dir"
+    ln -sfn "$dir" "$copies/last"
+    find "$guests/own-kernels" -mindepth 2 -maxdepth 2 -type d -mtime +0 -exec rm -rf {} +
+    echo "$dir"
+}
+
 # own_kernel PATH
-# Each build is copied, so that the next cannot change a guest that runs.
 own_kernel()
 {
-    local path fill inputs module_files='' copies dir
+    local path fill inputs module_files=''
     path=$(realpath -qe -- "$1") || refuse "--kernel: $1 does not exist"
     case $path in
     */arch/arm64/boot/Image | */arch/arm64/boot/Image.gz) path=${path%/arch/arm64/boot/*} ;;
@@ -208,13 +224,5 @@ own_kernel()
     else
         examine_image "$path"
     fi
-    copies=$guests/own-kernels/$(digest <<<"$path")
-    dir=$copies/$(digest <<<"$inputs $(kernel_recipe "${fill[0]}" copy_image copy_modules)")
-    [[ ! -d $dir || -f $dir/image ]] || rm -rf "$dir"
-    cached "$dir" step "copying the kernel" "${fill[@]}"
-    [[ -f $dir/image ]] || refuse "$path holds no kernel image"
-    touch "$dir"
-    ln -sfn "$dir" "$copies/last"
-    find "$guests/own-kernels" -mindepth 2 -maxdepth 2 -type d -mtime +0 -exec rm -rf {} +
-    echo "$dir"
+    copy_own_kernel "$path"
 }

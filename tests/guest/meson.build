@@ -14,3 +14,5 @@ foreach name, suite : guest_tests
                         dependencies: guest_common, build_by_default: false),
        protocol: 'tap', suite: suite, timeout: suite == 'full' ? 7200 : 900)
 endforeach
+
+subdir('e500')

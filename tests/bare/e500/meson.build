@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
-# One program with all the tests, for each machine. The compiler is named
-# through env, because it is installed only when the tests are built.
+# One program with all the tests, for each machine.
 
 e500_programs = {}
 foreach machine : ['mpc8544ds', 'ppce500']
@@ -10,13 +9,14 @@ foreach machine : ['mpc8544ds', 'ppce500']
             'operations.c', 'models.c'],
     depend_files: ['layout.h', 'test.h'],
     output: machine + '.elf',
-    command: ['env', 'powerpc-linux-gnu-gcc', '-O1', '-Wall', '-Werror',
+    command: [powerpc_cc, '-O1', '-Wall', '-Werror',
               '-mcpu=e500mc', '-msoft-float', '-ffixed-r14', '-ffixed-r15',
               '-ffreestanding', '-fno-pie', '-nostdlib', '-static',
               '--param=min-pagesize=0', '-Wl,-Ttext-segment=0x100000',
               '-DMPC8544DS=@0@'.format((machine == 'mpc8544ds').to_int()),
               '-o', '@OUTPUT@', '@INPUT@'],
     build_by_default: false)}
+  powerpc_programs += e500_programs[machine]
 endforeach
 
 foreach name, setup : {
@@ -30,6 +30,6 @@ foreach name, setup : {
   test('bare-' + name, find_program('env'),
        args: [qemu_build / 'qemu-system-' + setup[0], '-M', setup[1], setup[2],
               '-nodefaults', '-display', 'none', '-serial', 'stdio',
-              '-no-reboot', '-kernel', e500_programs[setup[1]]],
+              '-no-reboot', '-kernel', e500_programs[setup[1]].full_path()],
        protocol: 'tap', suite: 'bare', timeout: 120)
 endforeach
