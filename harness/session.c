@@ -421,7 +421,7 @@ static void send_job(Session *s, unsigned flags)
     g_string_append_len(frames, s->plan->job->str, s->plan->job->len);
     frame_printf(frames, WIRE_START, "%s%c%u%c%u", s->plan->dir, 0, mask, 0,
                  flags);
-    if (flags & WIRE_USE_TERMINAL) {
+    if (flags & WIRE_ON_TERMINAL) {
         send_window(s);
     }
 }
@@ -449,7 +449,7 @@ static void run_linux(Session *s, SessionResult *result)
         }
     }
     send_job(s, flags);
-    if (await(s, &s->started) && (flags & WIRE_USE_TERMINAL)) {
+    if (await(s, &s->started) && (flags & WIRE_ON_TERMINAL)) {
         streams_make_raw(&s->streams);
     }
     if (await(s, &s->exited)) {

@@ -9,7 +9,6 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 void streams_init(Streams *streams)
@@ -37,22 +36,14 @@ static bool in_background(void)
     return foreground > 0 && foreground != getpgrp();
 }
 
-static bool same_file(int a, int b)
-{
-    struct stat x, y;
-
-    return !fstat(a, &x) && !fstat(b, &y) && x.st_dev == y.st_dev &&
-           x.st_ino == y.st_ino;
-}
-
 unsigned streams_flags(int out_fd)
 {
-    bool terminal = out_fd == STDOUT_FILENO && isatty(out_fd) &&
-                    isatty(STDIN_FILENO) && !in_background();
-
-    /* One pipe keeps the order of what goes to one file. */
-    return (terminal ? WIRE_USE_TERMINAL : 0) |
-           (same_file(out_fd, STDERR_FILENO) ? WIRE_USE_ONE_OUTPUT : 0);
+    if (out_fd != STDOUT_FILENO || !isatty(out_fd) || !isatty(STDIN_FILENO) ||
+        in_background()) {
+        return 0;
+    }
+    return WIRE_ON_TERMINAL |
+           (isatty(STDERR_FILENO) ? WIRE_ERRORS_ON_TERMINAL : 0);
 }
 
 void streams_make_raw(Streams *streams)

@@ -28,7 +28,7 @@ void streams_init(Streams *streams);
 /* Gives the terminal back. */
 void streams_clear(Streams *streams);
 
-/* WIRE_USE_* for a command whose output goes to @out_fd. */
+/* WIRE_*ON_TERMINAL for a command whose output goes to @out_fd. */
 unsigned streams_flags(int out_fd);
 void streams_make_raw(Streams *streams);
 

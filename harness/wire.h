@@ -35,7 +35,7 @@ typedef enum WireType {
     WIRE_LINK,     /* path, target */
     WIRE_ENV,      /* NAME=VALUE */
     WIRE_ARG,      /* text */
-    WIRE_START,    /* directory, umask, WIRE_USE_* */
+    WIRE_START,    /* directory, umask, WIRE_*ON_TERMINAL */
 
     /* From the host, while the command runs. */
     WIRE_INPUT,  /* bytes, once the last are taken; none for the end */
@@ -62,8 +62,8 @@ typedef enum WireAccess {
 } WireAccess;
 
 enum {
-    WIRE_USE_TERMINAL = 1,   /* for standard input and output */
-    WIRE_USE_ONE_OUTPUT = 2, /* standard error is standard output */
+    WIRE_ON_TERMINAL = 1,        /* standard input and output */
+    WIRE_ERRORS_ON_TERMINAL = 2, /* standard error too */
 };
 
 /* The host cannot know the kernel's release. This path stands for its own. */

@@ -15,6 +15,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -50,9 +51,25 @@ static void open_pipe(int *read_end, int *write_end)
     *write_end = ends[1];
 }
 
+/*
+ * If its input or output is a pipe, perf takes that for its perf.data. These
+ * two are therefore sockets, although /dev/stdin and /dev/stdout cannot open
+ * one.
+ */
+static void open_socket(int *ours, int *theirs)
+{
+    int ends[2];
+
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) {
+        fatal("cannot make a socket");
+    }
+    *ours = ends[0];
+    *theirs = ends[1];
+}
+
 static void open_streams(Command *c, unsigned flags, int theirs[3])
 {
-    if (flags & WIRE_USE_TERMINAL) {
+    if (flags & WIRE_ON_TERMINAL) {
         if (openpty(&c->terminal, &theirs[0], NULL, NULL, NULL)) {
             fatal("cannot make a terminal");
         }
@@ -62,10 +79,10 @@ static void open_streams(Command *c, unsigned flags, int theirs[3])
         c->fds[0] = fcntl(c->terminal, F_DUPFD_CLOEXEC, 0);
         c->fds[1] = fcntl(c->terminal, F_DUPFD_CLOEXEC, 0);
     } else {
-        open_pipe(&theirs[0], &c->fds[0]);
-        open_pipe(&c->fds[1], &theirs[1]);
+        open_socket(&c->fds[0], &theirs[0]);
+        open_socket(&c->fds[1], &theirs[1]);
     }
-    if (flags & WIRE_USE_ONE_OUTPUT) {
+    if (flags & WIRE_ERRORS_ON_TERMINAL) {
         theirs[2] = fcntl(theirs[1], F_DUPFD_CLOEXEC, 0);
     } else {
         open_pipe(&c->fds[2], &theirs[2]);
@@ -125,6 +142,26 @@ static void pass_signal(const Command *c, int signal)
     send_frame(WIRE_ANSWER, NULL, 0);
 }
 
+/*
+ * The writer should get SIGPIPE, as from a pipe. A socket gives only an error
+ * to one that is waiting for room, so let it run again first.
+ */
+static void refuse_output(Command *c, int stream)
+{
+    static char unwanted[16 * WIRE_CHUNK];
+    struct pollfd more = { c->fds[stream], POLLIN };
+
+    if (read(more.fd, unwanted, sizeof(unwanted)) > 0) {
+        poll(&more, 1, 500);
+    }
+    if (shutdown(more.fd, SHUT_RD) == 0) {
+        while (read(more.fd, unwanted, sizeof(unwanted)) > 0) {
+            continue;
+        }
+    }
+    close_stream(c, stream);
+}
+
 static void obey_host(Command *c)
 {
     Frame frame = receive_frame();
@@ -140,8 +177,8 @@ static void obey_host(Command *c)
         pass_signal(c, take_number(&frame));
         break;
     case WIRE_CLOSE:
-        close_stream(c, take_number(&frame) == WIRE_OUTPUT ? STDOUT_FILENO
-                                                           : STDERR_FILENO);
+        refuse_output(c, take_number(&frame) == WIRE_OUTPUT ? STDOUT_FILENO
+                                                            : STDERR_FILENO);
         break;
     default:
         errno = EPROTO;
@@ -162,7 +199,7 @@ static void start(Command *c, char **argv, const char *dir, unsigned flags)
         fatal("the kernel has no signalfd");
     }
     open_streams(c, flags, theirs);
-    if (flags & WIRE_USE_TERMINAL) {
+    if (flags & WIRE_ON_TERMINAL) {
         obey_host(c); /* the window's size */
     }
     open_pipe(&from_child, &to_parent);
