@@ -161,7 +161,7 @@ static int run_perf(Guest *guest, char **argv, const char *program,
         return -1;
     }
     guest_add_qemu_arg(guest, "-plugin");
-    guest_add_qemu_arg(guest, "%s,file=%s/" REFERENCE_OUTPUT, plugin_value,
+    guest_add_qemu_arg(guest, "%s,out=%s/" REFERENCE_OUTPUT, plugin_value,
                        dir_value);
     return guest_run(guest, argv, STDERR_FILENO, errp);
 }

@@ -1,7 +1,7 @@
 /*
  * The counting reference: what a command under "perf stat" does in user mode
  *
- *   -plugin libreference-counts.so,file=FILE
+ *   -plugin libreference-counts.so,out=FILE
  *
  * It knows the architecture, Linux's system calls and QEMU's plugin interface,
  * and nothing of the performance monitor. That interface shows instructions
@@ -212,7 +212,9 @@ static void on_cpu(qemu_plugin_id_t id, unsigned index)
             &g_array_index(all, qemu_plugin_reg_descriptor, i);
 
         for (Register which = 0; which < N_REGISTERS; which++) {
-            if (g_str_equal(r->name, register_names[which])) {
+            /* A second "ctr", among the SPRs, is not kept up to date. */
+            if (!cpu->registers[which] &&
+                g_str_equal(r->name, register_names[which])) {
                 cpu->registers[which] = r->handle;
             }
         }
@@ -241,13 +243,13 @@ QEMU_PLUGIN_EXPORT int qemu_plugin_install(qemu_plugin_id_t id,
                                            const qemu_info_t *info, int argc,
                                            char **argv)
 {
-    if (argc != 1 || !g_str_has_prefix(argv[0], "file=") ||
+    if (argc != 1 || !g_str_has_prefix(argv[0], "out=") ||
         !g_str_has_prefix(info->target_name, "ppc")) {
         fprintf(stderr,
-                "reference-counts: needs file=FILE and a PowerPC guest\n");
+                "reference-counts: needs out=FILE and a PowerPC guest\n");
         return -1;
     }
-    file = g_strdup(argv[0] + strlen("file="));
+    file = g_strdup(argv[0] + strlen("out="));
     cpus = qemu_plugin_scoreboard_new(sizeof(Cpu));
     qemu_plugin_register_vcpu_init_cb(id, on_cpu);
     qemu_plugin_register_vcpu_tb_trans_cb(id, on_translation);
