@@ -45,5 +45,6 @@ void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 int command_decode(int argc, char **argv);
 int command_prepare(int argc, char **argv);
 int command_run(int argc, char **argv);
+int command_verify(int argc, char **argv);
 
 #endif

@@ -19,6 +19,7 @@ static const struct {
     const char *summary;
 } commands[] = {
     { "run", command_run, "Run a command, or a shell, in a guest" },
+    { "verify", command_verify, "Prove that a trace is what really ran" },
     { "decode", command_decode, "Decode perf.data, a snapshot or a raw dump" },
     { "prepare", command_prepare, "Fill the cache, for use with --offline" },
     { "help", command_help, "Show this list" },

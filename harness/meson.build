@@ -31,6 +31,8 @@ harness_sources = files(
   'streams.c',
   'topology.c',
   'verify-counts.c',
+  'verify-files.c',
+  'verify.c',
 )
 harness_dependencies = [
   cc.find_library('fdt'),
@@ -38,6 +40,7 @@ harness_dependencies = [
   glib,
   sightline_dep,
   json_glib,
+  verify_dep,
 ]
 
 sightline = executable('sightline', harness_sources,

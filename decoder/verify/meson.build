@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 # QEMU loads this, and provides the qemu_plugin_* functions.
-shared_module('reference', 'plugin.c',
+shared_module('reference', 'plugin.c', 'plugin-path.c',
               c_args: qemu_plugin_include,
               include_directories: top_include,
               dependencies: dependency('glib-2.0'),

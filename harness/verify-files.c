@@ -1,0 +1,133 @@
+/*
+ * The directory that a run of "sightline verify" fills, and --out keeps.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "harness/verify-files.h"
+#include "harness/command.h"
+#include "harness/recording.h"
+
+#include <errno.h>
+#include <gio/gio.h>
+#include <glib/gstdio.h>
+#include <unistd.h>
+
+#define KEPT_ELF "program.elf"
+
+/* All that a run can leave. */
+#define KEPT_NAMES                                                             \
+    "^(" VERIFY_PERF_DATA "|" VERIFY_CODE "|" VERIFY_REFERENCE "|" KEPT_ELF    \
+    "|cpu[0-9]+[.](bin|ini))$"
+
+SlRecording *verify_files_open_perf(const char *dir, GError **errp)
+{
+    g_autofree char *path = g_build_filename(dir, VERIFY_PERF_DATA, NULL);
+    const SlOpenOptions options = { .find_file = find_guest_file };
+    SlRecording *recording = sl_recording_open(path, &options, errp);
+
+    if (!recording) {
+        g_prefix_error(errp, "perf record failed: ");
+    }
+    return recording;
+}
+
+SlRecording *verify_files_open_probe(const char *dir, int cpu, const char *elf,
+                                     VerifyOwner *owner, GError **errp)
+{
+    g_autofree char *trace = g_strdup_printf("%s/cpu%d.bin", dir, cpu);
+    g_autofree char *device = g_strdup_printf("%s/cpu%d.ini", dir, cpu);
+    g_autoptr(GKeyFile) keys = g_key_file_new();
+    g_autofree char *name = NULL;
+    const char *const devices[] = { device, NULL };
+    const char *const images[] = { elf, NULL };
+    const SlOpenOptions options = { .devices = devices,
+                                    .images = images,
+                                    .framing = "none" };
+
+    if (!g_key_file_load_from_file(keys, device, G_KEY_FILE_NONE, errp)) {
+        g_prefix_error(errp, "the probe left no trace of CPU %d: ", cpu);
+        return NULL;
+    }
+    name = g_key_file_get_string(keys, "device", "owner", NULL);
+    *owner = g_strcmp0(name, "program") ? VERIFY_PROBE : VERIFY_PROGRAM;
+    return sl_recording_open(trace, &options, errp);
+}
+
+/* The paths in @dir that have the names which a run leaves. */
+static GPtrArray *list_kept(const char *dir)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GDir) listing = g_dir_open(dir, 0, NULL);
+    const char *name;
+
+    while (listing && (name = g_dir_read_name(listing))) {
+        if (g_regex_match_simple(KEPT_NAMES, name,
+                                 G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0)) {
+            g_ptr_array_add(paths, g_build_filename(dir, name, NULL));
+        }
+    }
+    return paths;
+}
+
+bool verify_files_check_out(const char *out, GError **errp)
+{
+    g_autofree char *mark =
+        g_build_filename(out, VERIFY_REFERENCE, "cpu0", NULL);
+    g_autoptr(GPtrArray) found = list_kept(out);
+
+    if (g_mkdir_with_parents(out, 0777) || access(out, W_OK | X_OK)) {
+        return fail(errp, STATUS_BAD_INPUT, "cannot write to %s: %s", out,
+                    g_strerror(errno));
+    }
+    if (found->len && !g_file_test(mark, G_FILE_TEST_IS_REGULAR)) {
+        return fail(errp, STATUS_BAD_INPUT,
+                    "--out would replace %s, which is not from an earlier run",
+                    (char *)found->pdata[0]);
+    }
+    return true;
+}
+
+/* Run @command with @paths as its last arguments, if there are any. */
+static bool run_on(const char *const *command, const GPtrArray *paths,
+                   GError **errp)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_autoptr(GSubprocess) process = NULL;
+    g_auto(GStrv) argv = NULL;
+
+    if (!paths->len) {
+        return true;
+    }
+    g_strv_builder_addv(builder, (const char **)command);
+    for (unsigned i = 0; i < paths->len; i++) {
+        g_strv_builder_add(builder, paths->pdata[i]);
+    }
+    argv = g_strv_builder_end(builder);
+    process = g_subprocess_newv((const char *const *)argv, 0, errp);
+    return process && g_subprocess_wait_check(process, NULL, errp);
+}
+
+bool verify_files_keep(const char *dir, const char *elf, const char *out,
+                       GError **errp)
+{
+    const char *const remove[] = { "rm", "-rf", "--", NULL };
+    const char *const move[] = { "mv", "-t", out, "--", NULL };
+    g_autoptr(GPtrArray) old = list_kept(out);
+    g_autoptr(GPtrArray) new = NULL;
+
+    if (elf) {
+        g_autoptr(GFile) from = g_file_new_for_path(elf);
+        g_autoptr(GFile) to = g_file_new_build_filename(dir, KEPT_ELF, NULL);
+
+        if (!g_file_copy(from, to, 0, NULL, NULL, NULL, errp)) {
+            return false;
+        }
+    }
+    new = list_kept(dir);
+    if (!run_on(remove, old, errp) || !run_on(move, new, errp)) {
+        g_prefix_error(errp, "cannot keep the recording in %s: ", out);
+        return false;
+    }
+    return true;
+}

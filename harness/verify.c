@@ -1,0 +1,351 @@
+/*
+ * sightline verify: trace a command, and prove that the trace is what ran.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "decoder/verify/verify.h"
+#include "harness/command.h"
+#include "harness/guest.h"
+#include "harness/paths.h"
+#include "harness/verify-files.h"
+
+#include <glib/gstdio.h>
+#include <inttypes.h>
+#include <json-glib/json-glib.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define DEFAULT_EVENT "cs_etm//u"
+#define MAX_AUX_MIB 32      /* for each CPU */
+#define MAX_ALL_AUX_MIB 128 /* for all together */
+#define FILTER_LOG "filter.log"
+
+typedef struct Request {
+    char *event;
+    char **filters;
+    char **perf_args;
+    gboolean allow_loss;
+    char *engine;
+    char *out;
+    gboolean json;
+} Request;
+
+static void request_clear(Request *request)
+{
+    g_free(request->event);
+    g_strfreev(request->filters);
+    g_strfreev(request->perf_args);
+    g_free(request->engine);
+    g_free(request->out);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
+
+static Options *parse(int argc, char **argv, Request *r, GError **errp)
+{
+    const GOptionEntry entries[] = {
+        { "event", 0, 0, G_OPTION_ARG_FILENAME, &r->event,
+          "What perf records (" DEFAULT_EVENT ")", "SPEC" },
+        { "filter", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &r->filters,
+          "An address filter, as perf record takes it", "SPEC" },
+        { "perf-arg", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &r->perf_args,
+          "Give perf record one more argument", "ARG" },
+        { "allow-loss", 0, 0, G_OPTION_ARG_NONE, &r->allow_loss,
+          "Pass even if full buffers lost trace", NULL },
+        { "engine", 0, 0, G_OPTION_ARG_FILENAME, &r->engine,
+          "The decoder (opencsd)", "opencsd|native" },
+        { "out", 0, 0, G_OPTION_ARG_FILENAME, &r->out,
+          "Keep the recording and the code that it needs", "DIR" },
+        { "json", 0, 0, G_OPTION_ARG_NONE, &r->json, "Print the result as JSON",
+          NULL },
+        G_OPTION_ENTRY_NULL,
+    };
+
+    return options_parse(argc, argv, "-- COMMAND...",
+                         "Trace COMMAND and compare the trace with what ran.",
+                         entries, errp);
+}
+
+static bool check_request(const Options *o, const Request *r, SlEngine *engine,
+                          GError **errp)
+{
+    g_autoptr(GError) error = NULL;
+
+    if (o->elf && (r->event || r->filters || r->perf_args)) {
+        return fail(
+            errp, STATUS_BAD_INPUT,
+            "--event, --filter and --perf-arg cannot be used with --elf");
+    }
+    if (!o->elf && !*o->command) {
+        return fail(errp, STATUS_BAD_INPUT,
+                    "name a command, as in 'sightline verify -- ls /'");
+    }
+    if (r->event && !g_regex_match_simple("^cs_etm/[^/]*/[a-zA-Z]*$", r->event,
+                                          G_REGEX_RAW, 0)) {
+        return fail(errp, STATUS_BAD_INPUT,
+                    "--event takes one event such as " DEFAULT_EVENT
+                    ", not '%s'",
+                    r->event);
+    }
+    if (!sl_engine_parse(r->engine ?: "opencsd", engine, &error)) {
+        return fail(errp, STATUS_BAD_INPUT, "%s", error->message);
+    }
+    return !r->out || verify_files_check_out(r->out, errp);
+}
+
+/* Recording */
+
+static bool traces_kernel(const Request *r)
+{
+    const char *modifiers = strrchr(r->event ?: DEFAULT_EVENT, '/');
+
+    return strchr(modifiers, 'k') || !strchr(modifiers, 'u');
+}
+
+/* perf turns symbols into addresses, and shows them only when it is verbose. */
+static void add_filter_listing(GStrvBuilder *argv, const char *event,
+                               const char *filter)
+{
+    g_strv_builder_add_many(
+        argv, "/bin/sh", "-c",
+        "perf record -v --dry-run -e \"$1\" --filter \"$2\" true 2>\"$3\";"
+        "shift 3; exec \"$@\"",
+        "sh", event, filter, GUEST_PRIVATE_DIR "/" FILTER_LOG, NULL);
+}
+
+static char **perf_command(const Options *o, const Request *r)
+{
+    g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
+    g_autofree char *filter = r->filters ? g_strjoinv(",", r->filters) : NULL;
+    const char *event = r->event ?: DEFAULT_EVENT;
+    unsigned aux_mib = MAX_AUX_MIB;
+    g_autofree char *buffers = NULL;
+
+    while (aux_mib > 1 && aux_mib * o->cpus > MAX_ALL_AUX_MIB) {
+        aux_mib /= 2;
+    }
+    buffers = g_strdup_printf("--mmap-pages=512K,%uM", aux_mib);
+
+    if (filter) {
+        add_filter_listing(argv, event, filter);
+    }
+    g_strv_builder_add_many(argv, "perf", "--buildid-dir",
+                            GUEST_PRIVATE_DIR "/" VERIFY_CODE, "record", "-o",
+                            GUEST_PRIVATE_DIR "/" VERIFY_PERF_DATA,
+                            "--realtime=1", buffers, "-e", event, NULL);
+    if (filter) {
+        g_strv_builder_add_many(argv, "--filter", filter, NULL);
+    }
+    if (traces_kernel(r)) {
+        g_strv_builder_add(argv, "--kcore");
+    }
+    if (r->perf_args) {
+        g_strv_builder_addv(argv, (const char **)r->perf_args);
+    }
+    g_strv_builder_add(argv, "--");
+    g_strv_builder_addv(argv, (const char **)o->command);
+    return g_strv_builder_end(argv);
+}
+
+/* Returns the exit status of perf or the bare program, or -1. */
+static int record(Guest *guest, const Options *o, const Request *r,
+                  GError **errp)
+{
+    const char *dir = guest_private_dir(guest);
+    g_autofree char *reference = g_build_filename(dir, VERIFY_REFERENCE, NULL);
+    g_autofree char *plugin = build_path("decoder/verify/libreference.so");
+    g_autofree char *plugin_value = qemu_escape(plugin);
+    g_autofree char *dir_value = qemu_escape(dir);
+    g_auto(GStrv) argv = o->elf ? g_new0(char *, 1) : perf_command(o, r);
+
+    if (!o->elf && (!guest_check_program(guest, o->command[0], errp) ||
+                    !guest_check_program(guest, "perf", errp))) {
+        (*errp)->code = STATUS_BAD_INPUT;
+        return -1;
+    }
+    g_mkdir(reference, 0777);
+    guest_add_qemu_arg(guest, "-plugin");
+    guest_add_qemu_arg(guest,
+                       "%s,dir=%s/" VERIFY_REFERENCE ",wait=%s,levels=%d",
+                       plugin_value, dir_value, o->elf ? "off" : "on",
+                       o->elf || traces_kernel(r) ? 0xf : 0x1);
+    if (o->elf) {
+        guest_add_qemu_arg(guest, "-global");
+        guest_add_qemu_arg(guest,
+                           "driver=coresight-trace-unit,property=probe,"
+                           "value=%s",
+                           dir_value);
+    }
+    return guest_run(guest, argv, STDERR_FILENO, errp);
+}
+
+/* Comparing */
+
+static char *read_filter(const char *dir, GError **errp)
+{
+    g_autofree char *path = g_build_filename(dir, FILTER_LOG, NULL);
+    g_autofree char *log = NULL;
+    const char *const prefix = "Address filter: ";
+    const char *line;
+
+    if (!g_file_get_contents(path, &log, NULL, errp)) {
+        return NULL;
+    }
+    line = strstr(log, prefix);
+    if (!line) {
+        fail(errp, STATUS_BAD_INPUT, "perf did not take the address filter");
+        return NULL;
+    }
+    line += strlen(prefix);
+    return g_strndup(line, strcspn(line, "\n"));
+}
+
+static bool compare_perf(Guest *guest, const Request *r, VerifyOptions options,
+                         VerifyResult *result, GError **errp)
+{
+    const char *dir = guest_private_dir(guest);
+    g_autofree char *reference = g_build_filename(dir, VERIFY_REFERENCE, NULL);
+    g_autoptr(SlRecording) recording = verify_files_open_perf(dir, errp);
+    g_autofree char *filter = NULL;
+
+    if (!recording) {
+        return false;
+    }
+    if (r->filters) {
+        options.filter = filter = read_filter(dir, errp);
+        if (!filter) {
+            return false;
+        }
+    }
+    return verify_recording(recording, reference, &options, result, errp);
+}
+
+static bool compare_bare(Guest *guest, const Options *o, VerifyOptions options,
+                         VerifyResult *result, GError **errp)
+{
+    const char *dir = guest_private_dir(guest);
+    g_autofree char *reference = g_build_filename(dir, VERIFY_REFERENCE, NULL);
+
+    for (options.cpu = 0; options.cpu < o->cpus; options.cpu++) {
+        g_autoptr(SlRecording) recording = verify_files_open_probe(
+            dir, options.cpu, o->elf, &options.owner, errp);
+
+        if (!recording ||
+            !verify_recording(recording, reference, &options, result, errp)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The result */
+
+static const char *find_failure(const Request *r, const VerifyResult *result)
+{
+    if (result->mismatches) {
+        return "the trace differs from what ran";
+    }
+    if (!result->decoded) {
+        return "the trace is empty";
+    }
+    if (result->lost && !r->allow_loss) {
+        return "trace was lost to full buffers; --allow-loss accepts that";
+    }
+    return NULL;
+}
+
+static void print_result(const Request *r, const VerifyResult *result,
+                         const char *failure)
+{
+    const struct {
+        const char *name;
+        uint64_t value;
+    } counts[] = {
+        { "executed", result->executed },
+        { "decoded", result->decoded },
+        { "mismatches", result->mismatches },
+        { "lost", result->lost },
+        { "changed", result->changed },
+        { "exceptions", result->exceptions },
+        { "trace_bytes", result->trace_bytes },
+        { "fills", result->fills },
+    };
+    g_autoptr(JsonNode) node = json_node_new(JSON_NODE_OBJECT);
+    JsonObject *object = json_object_new();
+    g_autofree char *json = NULL;
+
+    json_node_take_object(node, object);
+    json_object_set_boolean_member(object, "verified", !failure);
+    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
+        json_object_set_int_member(object, counts[i].name, counts[i].value);
+        if (!r->json) {
+            printf("%-12s%15" PRIu64 "\n", counts[i].name, counts[i].value);
+        }
+    }
+    if (r->json) {
+        json = json_to_string(node, false);
+        puts(json);
+    } else if (!failure) {
+        puts("verified: every decoded instruction is the one that ran");
+    }
+    fflush(stdout);
+}
+
+static int conclude(const Request *r, const VerifyResult *result)
+{
+    const char *failure = find_failure(r, result);
+
+    if (result->report) {
+        fputs(result->report->str, stderr);
+    }
+    print_result(r, result, failure);
+    if (failure) {
+        say("not verified: %s", failure);
+    }
+    return failure ? STATUS_CHECK_FAILED : STATUS_OK;
+}
+
+int command_verify(int argc, char **argv)
+{
+    g_auto(Request) r = { 0 };
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Options) o = parse(argc, argv, &r, &error);
+    g_autoptr(Guest) guest = NULL;
+    g_auto(VerifyResult) result = { 0 };
+    VerifyOptions options = { .cpu = -1 };
+    bool compared;
+    int status;
+
+    if (!o || !check_request(o, &r, &options.engine, &error)) {
+        return report(error);
+    }
+    guest = guest_new(o, GUEST_WRITES_DISCARDED, &error);
+    status = guest ? record(guest, o, &r, &error) : -1;
+    if (status < 0) {
+        return report(error);
+    }
+    if (o->dry_run) {
+        return STATUS_OK;
+    }
+
+    compared = o->elf ? compare_bare(guest, o, options, &result, &error)
+                      : compare_perf(guest, &r, options, &result, &error);
+    if (compared && status) {
+        say("the %s exited with status %d", o->elf ? "program" : "command",
+            status);
+    }
+    if (!compared && error->domain == SL_ERROR) {
+        say("%s", error->message);
+        status = STATUS_BAD_INPUT;
+    } else {
+        status = compared ? conclude(&r, &result) : report(error);
+    }
+
+    g_clear_error(&error);
+    if (r.out &&
+        !verify_files_keep(guest_private_dir(guest), o->elf, r.out, &error)) {
+        return report(error);
+    }
+    return status;
+}
