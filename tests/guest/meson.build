@@ -16,3 +16,9 @@ foreach name, suite : guest_tests
 endforeach
 
 subdir('e500')
+subdir('workloads')
+
+verify_common = declare_dependency(
+  link_with: static_library('verify-common', 'verify-common.c',
+                            dependencies: [guest_common, verify_dep]),
+  dependencies: [guest_common, verify_dep])

@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+
+arm_cc = find_program('arm-linux-gnueabihf-gcc')
+
+# The guest has no 32-bit libraries. Debian's are T32, so A32 interworks.
+workloads = []
+foreach name, command : {
+  'workload': [aarch64_cc, '-fPIE', '-pie'],
+  'workload-a32': [arm_cc, '-static', '-marm'],
+  'workload-t32': [arm_cc, '-static', '-mthumb'],
+}
+  workloads += custom_target(
+    name, input: 'workload.c', output: name,
+    command: [command, '-O1', '-Wall', '-Werror', '-D_GNU_SOURCE', '-pthread',
+              '-Wl,--build-id', '-o', '@OUTPUT@', '@INPUT@'])
+endforeach
+
+workloads += custom_target(
+  'timer.elf', input: 'timer.S', output: 'timer.elf',
+  command: [aarch64_cc, '-nostdlib', '-static', '-Wl,--build-id=none,-N',
+            '-Wl,-Ttext=0x40200000,--no-warn-rwx-segments',
+            '-o', '@OUTPUT@', '@INPUT@'])
