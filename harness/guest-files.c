@@ -177,9 +177,14 @@ static char *find_module(const char *kernel_dir, const char *name)
 {
     g_autofree char *dir = g_build_filename(kernel_dir, "modules", NULL);
     g_autofree char *index = g_build_filename(dir, "modules.dep", NULL);
+    g_autofree char *early = g_strdup_printf(
+        "%s/early/%.*s.ko", dir, (int)strcspn(name + 1, "]"), name + 1);
     g_autofree char *text = NULL;
     g_auto(GStrv) lines = NULL;
 
+    if (g_file_test(early, G_FILE_TEST_EXISTS)) {
+        return g_steal_pointer(&early);
+    }
     if (!g_file_get_contents(index, &text, NULL, NULL)) {
         return NULL;
     }

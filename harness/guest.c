@@ -60,6 +60,12 @@ static void make_environment(Guest *guest)
                            : term ? "xterm"
                                   : "dumb",
                            true);
+    /* perf keeps a cache there, which is not for the host. */
+    for (unsigned i = 0; i < guest->shares->len; i++) {
+        if (g_str_equal(((Share *)guest->shares->pdata[i])->guest, "/root")) {
+            env = g_environ_setenv(env, "HOME", "/run/root", true);
+        }
+    }
     for (char **entry = guest->options->env; *entry; entry++) {
         g_auto(GStrv) pair = g_strsplit(*entry, "=", 2);
 

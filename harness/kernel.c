@@ -136,27 +136,37 @@ static bool add_file(GString *archive, const char *name, const char *path,
     return true;
 }
 
-bool kernel_write_initramfs(const char *kernel_dir, const char *init,
-                            const char *path, GError **errp)
+static bool add_modules(GString *archive, const char *kernel_dir, GError **errp)
 {
-    g_autofree char *early = g_build_filename(kernel_dir, "early", NULL);
-    g_autoptr(GDir) dir = g_dir_open(early, 0, NULL);
-    g_autoptr(GString) archive = g_string_new(NULL);
-    const char *module;
+    g_autofree char *list = g_build_filename(kernel_dir, "early", NULL);
+    g_autofree char *text = NULL;
+    g_auto(GStrv) names = NULL;
 
-    add_entry(archive, "dev", S_IFDIR | 0755, "", 0);
-    add_entry(archive, "dev/console", S_IFCHR | 0600, "", 0);
+    g_file_get_contents(list, &text, NULL, NULL);
+    names = g_strsplit(text ? g_strchomp(text) : "", "\n", -1);
     add_entry(archive, "early", S_IFDIR | 0755, "", 0);
-    if (!add_file(archive, "init", init, errp)) {
-        return false;
-    }
-    while (dir && (module = g_dir_read_name(dir))) {
-        g_autofree char *name = g_build_filename("early", module, NULL);
-        g_autofree char *file = g_build_filename(early, module, NULL);
+    for (int i = 0; names[i]; i++) {
+        g_autofree char *name = g_strdup_printf("early/%03d-%s", i, names[i]);
+        g_autofree char *file =
+            g_strdup_printf("%s/modules/early/%s.ko", kernel_dir, names[i]);
 
         if (!add_file(archive, name, file, errp)) {
             return false;
         }
+    }
+    return true;
+}
+
+bool kernel_write_initramfs(const char *kernel_dir, const char *init,
+                            const char *path, GError **errp)
+{
+    g_autoptr(GString) archive = g_string_new(NULL);
+
+    add_entry(archive, "dev", S_IFDIR | 0755, "", 0);
+    add_entry(archive, "dev/console", S_IFCHR | 0600, "", 0);
+    if (!add_file(archive, "init", init, errp) ||
+        !add_modules(archive, kernel_dir, errp)) {
+        return false;
     }
     add_entry(archive, "TRAILER!!!", 0, "", 0);
     return g_file_set_contents_full(path, archive->str, archive->len,

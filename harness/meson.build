@@ -54,7 +54,7 @@ init_compilers = {
 foreach name, compiler : init_compilers
   custom_target(name, output: name, build_by_default: true,
                 input: files('init/command.c', 'init/main.c', 'init/modules.c',
-                             'init/mounts.c', 'init/port.c'),
+                             'init/mounts.c', 'init/port.c', 'init/vdso.c'),
                 depend_files: files('init/init.h', 'wire.h'),
                 command: [compiler, '-static', '-O2', '-Wall', '-Werror',
                           '-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64',

@@ -45,8 +45,13 @@ void load_modules(void);
 /* mounts.c */
 void mount_early(void);
 void mount_share(const char *tag, WireAccess access, const char *path);
+/* Make the directories above @path. The caller's next step reports failure. */
+void make_parents(const char *path);
 void make_link(const char *path, const char *target);
 void flush_shares(void);
+
+/* vdso.c */
+void publish_vdso(void);
 
 /* command.c. Returns the exit status. */
 int run_command(char **argv, const char *dir, unsigned flags);

@@ -13,7 +13,6 @@
 #include <fcntl.h>
 #include <linux/random.h>
 #include <net/if.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -58,21 +57,6 @@ static void set_time(Frame *frame)
     time.tv_sec = take_number(frame);
     time.tv_usec = take_number(frame);
     settimeofday(&time, NULL);
-}
-
-/* The kernel patches its vDSO at boot, so no file on the host has this code. */
-static void send_vdso(void)
-{
-    const char *maps = read_small_file("/proc/self/maps");
-    const char *line = strstr(maps, "[vdso]");
-    char *start, *end;
-
-    while (line && line > maps && line[-1] != '\n') {
-        line--;
-    }
-    if (line && sscanf(line, "%p-%p", &start, &end) == 2) {
-        send_frame(WIRE_VDSO, start, end - start);
-    }
 }
 
 static char **add_argument(char **argv, size_t *count, const char *text)
@@ -128,7 +112,7 @@ static int do_job(void)
         case WIRE_START:
             text = strdup(take_string(&frame));
             umask(take_number(&frame));
-            send_vdso();
+            publish_vdso();
             return run_command(argv, text, take_number(&frame));
         default:
             errno = EPROTO;

@@ -48,8 +48,7 @@ static const Mount late_mounts[] = {
 static int writable[32];
 static size_t writable_count;
 
-/* Make the directories above @path. The caller's next step reports failure. */
-static void make_parents(const char *path)
+void make_parents(const char *path)
 {
     char dir[PATH_MAX];
 

@@ -6,7 +6,8 @@
 #   config     if it is known
 #   vmlinux    if there is one
 #   modules/   the guest's /lib/modules/RELEASE, if there are modules
-#   early/     the modules that init loads, uncompressed and numbered
+#   early      the names of the modules that init loads, in order; they are
+#              uncompressed, as modules/early/NAME.ko
 
 # shellcheck source=scripts/lib/guest.sh
 source "$(dirname "${BASH_SOURCE[0]}")/guest.sh"
@@ -22,22 +23,29 @@ early_modules=(
 # The modules are in DIR/lib/modules/RELEASE.
 index_modules()
 {
-    local dir=$1 release=$2 name file count=100
+    local dir=$1 release=$2 modules=$1/lib/modules/$2 files name file
     ln -s "lib/modules/$release" "$dir/modules"
-    rm -f "$dir"/modules/{build,source}
-    depmod --basedir "$dir" --config /dev/null "$release"
-    mkdir "$dir/early"
+    rm -f "$modules"/{build,source}
+    # Each "perf record" would stat thousands of modules, but it skips "source".
+    mkdir "$dir/source"
+    find "$modules" -mindepth 1 -maxdepth 1 -type d -exec mv -t "$dir/source" {} +
+    mv "$dir/source" "$modules"
+    mapfile -t files < <(find "$modules" -name '*.ko' -o -name '*.ko.*')
+    depmod --basedir "$dir" --config /dev/null "$release" "${files[@]}"
+
+    mkdir "$modules/early"
     for name in "${early_modules[@]}"; do
         modprobe --dirname "$dir" --config /dev/null --set-version "$release" \
             --quiet --show-depends "$name" || :
     done | sed -n 's/^insmod \(.*\.ko[.a-z]*\) .*/\1/p' | awk '!seen[$0]++' |
         while IFS= read -r file; do
-            name=${file##*/}
+            name=$(basename "${file%.ko*}" | tr - _)
             case $file in
             *.xz) xzcat "$file" ;;
             *.zst) zstdcat "$file" ;;
             *) zcat --force "$file" ;;
-            esac >"$dir/early/$((count++))-${name%%.*}"
+            esac >"$modules/early/$name.ko"
+            echo "$name" >>"$dir/early"
         done
 }
 
@@ -107,7 +115,7 @@ copy_modules()
 {
     local to=lib/modules/$2
     mkdir -p "$4/$to"
-    rsync --times --copy-links --files-from=- --link-dest="$copies/last/$to/$3" \
+    rsync --times --copy-links --files-from=- --link-dest="$copies/last/$to/source/$3" \
         "$1/" "$4/$to/$3" <<<"$module_files"
 }
 
@@ -120,8 +128,7 @@ fill_from_tree()
     [[ -n $module_files ]] || return 0
     release=$(<"$tree/include/config/kernel.release")
     copy_modules "$tree" "$release" kernel "$dir"
-    cp "$tree"/modules.builtin* "$dir/lib/modules/$release"
-    awk '{ print "kernel/" $0 }' <<<"$module_files" >"$dir/lib/modules/$release/modules.order"
+    cp "$tree"/modules.{builtin*,order} "$dir/lib/modules/$release"
     index_modules "$dir" "$release"
 }
 
