@@ -128,6 +128,8 @@ typedef struct SlOpenOptions {
     SlFindFileFunc *find_file;
     /* perf's build-ID caches, searched before ~/.debug. */
     const char *const *build_id_dirs;
+    /* A file that may stand in for a mapped one with its build ID. */
+    const char *binary;
     const char *vmlinux;
     const char *kallsyms;
     /* More code: "ELF", "ELF@BIAS" or "BINARY@ADDRESS". */

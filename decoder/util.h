@@ -79,4 +79,38 @@ static inline void *array_add(GArray *array)
            (size_t)(array->len - 1) * g_array_get_element_size(array);
 }
 
+/* How many elements have a FIELD below KEY. The array is sorted by that field.
+ */
+static inline size_t array_count_below(const GArray *array, size_t field,
+                                       uint64_t key)
+{
+    size_t size = g_array_get_element_size((GArray *)array);
+    size_t low = 0, high = array->len;
+
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+
+        if (G_STRUCT_MEMBER(uint64_t, array->data, middle * size + field) <
+            key) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+/* For a GTree whose keys are strings, or numbers in pointers. */
+static inline int tree_compare_strings(const void *a, const void *b,
+                                       void *unused)
+{
+    return strcmp(a, b);
+}
+
+static inline int tree_compare_numbers(const void *a, const void *b,
+                                       void *unused)
+{
+    return compare64(GPOINTER_TO_UINT(a), GPOINTER_TO_UINT(b));
+}
+
 #endif

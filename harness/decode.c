@@ -117,6 +117,7 @@ static bool parse(Arguments *args, int argc, char **argv, GError **errp)
         return fail(errp, STATUS_BAD_INPUT,
                     "--threads, --period and --last-branch cannot be negative");
     }
+    open->binary = report->binary;
     report->json = json;
     report->threads = threads;
     report->samples.timeless = timeless;

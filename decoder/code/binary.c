@@ -189,6 +189,9 @@ bool binary_load(Binary *binary)
         if (!binary->path && !binary->problem) {
             binary->problem = g_strdup_printf("%s was not found", binary->name);
         }
+        if (search && binary->build_id) {
+            try_path(binary, g_strdup(search->spare));
+        }
         g_once_init_leave(&binary->loaded, 1);
     }
     return binary->path;

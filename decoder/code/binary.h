@@ -17,6 +17,7 @@ typedef struct Search {
     GPtrArray *caches; /* in the layout of perf's ~/.debug */
     SlFindFileFunc *find_file;
     char *hostname;
+    char *spare; /* SlOpenOptions.binary */
 } Search;
 
 /* An executable PT_LOAD. */

@@ -22,6 +22,7 @@ Image *image_new(const SlOpenOptions *options)
 
     image->search.roots = copy_list(options->symfs);
     image->search.caches = copy_list(options->build_id_dirs);
+    image->search.spare = g_strdup(options->binary);
     image->search.find_file = options->find_file;
     image_add_directory(image, g_get_home_dir());
     image->binaries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
@@ -37,6 +38,7 @@ void image_free(Image *image)
     g_ptr_array_unref(image->search.roots);
     g_ptr_array_unref(image->search.caches);
     g_free(image->search.hostname);
+    g_free(image->search.spare);
     g_hash_table_unref(image->binaries);
     g_array_unref(image->shared);
     g_array_unref(image->kernel_maps);

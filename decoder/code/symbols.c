@@ -22,6 +22,7 @@ struct Symbols {
     GArray *all;    /* Symbol, by address and then by preference */
     GPtrArray *map; /* those that own their addresses, without overlap */
     GStringChunk *names;
+    bool complete;
 };
 
 Symbols *symbols_new(void)
@@ -140,6 +141,7 @@ void symbols_add_elf(Symbols *symbols, Elf *elf)
            gelf_getshdr(section, &header)) {
         const char *name = elf_strptr(elf, names, header.sh_name);
 
+        symbols->complete |= header.sh_type == SHT_SYMTAB;
         if (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM) {
             add_table(symbols, elf, section, &header, file.e_machine == EM_ARM);
         } else if (!g_strcmp0(name, ".plt")) {
@@ -193,6 +195,7 @@ static int compare_symbols(const void *left, const void *right)
 
 void symbols_finish(Symbols *symbols)
 {
+    g_autoptr(GHashTable) locals = g_hash_table_new(g_str_hash, g_str_equal);
     Symbol *previous = NULL;
 
     g_array_sort(symbols->all, compare_symbols);
@@ -206,9 +209,20 @@ void symbols_finish(Symbols *symbols)
             }
             previous->end = symbol->start;
         }
+        if (symbol->rank == RANK_LOCAL) {
+            const Symbol *namesake = g_hash_table_lookup(locals, symbol->name);
+
+            symbol->local_index = namesake ? namesake->local_index + 1 : 1;
+            g_hash_table_insert(locals, (void *)symbol->name, symbol);
+        }
         g_ptr_array_add(symbols->map, symbol);
         previous = symbol;
     }
+}
+
+bool symbols_are_complete(const Symbols *symbols)
+{
+    return symbols->complete;
 }
 
 const Symbol *symbols_find(const Symbols *symbols, uint64_t address)

@@ -56,11 +56,6 @@ struct PerfAux {
     bool per_thread, virtual_timestamps, has_times;
 };
 
-static int compare_keys(const void *a, const void *b, void *unused)
-{
-    return compare64(GPOINTER_TO_UINT(a), GPOINTER_TO_UINT(b));
-}
-
 static GArray *array_at(GTree *tree, int key, size_t element_size)
 {
     GArray *array = g_tree_lookup(tree, GINT_TO_POINTER(key));
@@ -80,9 +75,9 @@ PerfAux *perf_aux_new(SlRecording *recording)
     aux->units = array_new(Unit);
     aux->by_cpu = g_hash_table_new(NULL, NULL);
     aux->runs = array_new(Run);
-    aux->pieces = g_tree_new_full(compare_keys, NULL, NULL,
+    aux->pieces = g_tree_new_full(tree_compare_numbers, NULL, NULL,
                                   (GDestroyNotify)g_array_unref);
-    aux->streams = g_tree_new_full(compare_keys, NULL, NULL, NULL);
+    aux->streams = g_tree_new_full(tree_compare_numbers, NULL, NULL, NULL);
     aux->virtual_timestamps = true;
     return aux;
 }
@@ -262,25 +257,17 @@ bool perf_aux_event(PerfAux *aux, const PerfEvent *event, GError **error)
 static void find_data(const GArray *pieces, SlChunk *chunk)
 {
     uint64_t start = chunk->aux_offset, end = start + chunk->size;
-    size_t low = 0, high = pieces ? pieces->len : 0;
+    /* Pieces overlap by their padding, so take the last that starts in time. */
+    size_t n =
+        pieces ? array_count_below(pieces, offsetof(Piece, offset), end) : 0;
     const Piece *piece;
 
-    /* Pieces overlap by their padding, so take the last that starts in time. */
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-
-        if (g_array_index(pieces, Piece, middle).offset < end) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
     chunk->missing = chunk->size;
     chunk->size = 0;
-    if (!low) {
+    if (!n) {
         return;
     }
-    piece = &g_array_index(pieces, Piece, low - 1);
+    piece = &g_array_index(pieces, Piece, n - 1);
     start = MAX(start, piece->offset) - piece->offset;
     end = MIN(end - piece->offset, piece->size);
     if (start < end) {

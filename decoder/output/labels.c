@@ -7,22 +7,10 @@
 #include <inttypes.h>
 
 #include "decoder/output/labels.h"
+#include "decoder/sample/functions.h"
 #include "decoder/sample/timeline.h"
 
 #define NS_PER_SECOND 1000000000
-
-/* From the C++ runtime, which OpenCSD needs anyway. */
-char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
-
-char *demangle(const char *symbol)
-{
-    int status;
-    char *name = g_str_has_prefix(symbol, "_Z")
-                     ? __cxa_demangle(symbol, NULL, NULL, &status)
-                     : NULL;
-
-    return name ? name : g_strdup(symbol);
-}
 
 static void append_hex(GString *text, uint64_t value, size_t width)
 {

@@ -9,9 +9,6 @@
 
 #include "decoder/output/report.h"
 
-/* SYMBOL as its programmer would write it. Free it with g_free(). */
-char *demangle(const char *symbol);
-
 /* Append "symbol+0x10 (file)", as perf script has it. */
 void append_location(GString *text, const SlSpace *space, uint64_t address);
 

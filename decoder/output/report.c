@@ -38,6 +38,13 @@ static const Format formats[] = {
     { "ranges", format_ranges },
     { "instructions", format_instructions, TAKES_PERIOD },
     { "branches", format_branches },
+    { "calls", format_calls },
+    { "perfetto", format_perfetto },
+    { "folded", format_folded },
+    { "lcov", format_lcov, TAKES_BINARY | TAKES_MANY },
+    { "autofdo", format_autofdo, PROFILE },
+    { "bolt", format_bolt, PROFILE },
+    { "snapshot", format_snapshot, WRITES_DIRECTORY },
 };
 
 static const Format *find_format(const char *name, GError **error)

@@ -23,6 +23,9 @@ typedef void FormatFunc(Report *report);
 
 FormatFunc format_summary, format_packets, format_ranges;
 FormatFunc format_instructions, format_branches;
+FormatFunc format_calls, format_perfetto, format_folded;
+FormatFunc format_lcov, format_autofdo, format_bolt;
+FormatFunc format_snapshot;
 
 /* The readers' warnings, the losses and the missing code. */
 GStrv report_problems(const Report *report);

@@ -9,17 +9,12 @@
 #include "decoder/engine/element.h"
 #include "decoder/sample/tally.h"
 
-static int compare_strings(const void *a, const void *b, void *unused)
-{
-    return strcmp(a, b);
-}
-
 void tally_init(Tally *tally)
 {
     *tally = (Tally){
         .by_stream = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .losses = array_new(Loss),
-        .missing = g_tree_new_full(compare_strings, NULL, g_free, g_free),
+        .missing = g_tree_new_full(tree_compare_strings, NULL, g_free, g_free),
     };
 }
 
