@@ -8,6 +8,7 @@
 #include "harness/command.h"
 #include "harness/guest.h"
 #include "harness/paths.h"
+#include "harness/verify-counts.h"
 #include "harness/verify-files.h"
 
 #include <glib/gstdio.h>
@@ -46,7 +47,8 @@ static Options *parse(int argc, char **argv, Request *r, GError **errp)
 {
     const GOptionEntry entries[] = {
         { "event", 0, 0, G_OPTION_ARG_FILENAME, &r->event,
-          "What perf records (" DEFAULT_EVENT ")", "SPEC" },
+          "What perf records (" DEFAULT_EVENT "), or counts on an e500",
+          "SPEC" },
         { "filter", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &r->filters,
           "An address filter, as perf record takes it", "SPEC" },
         { "perf-arg", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &r->perf_args,
@@ -80,6 +82,14 @@ static bool check_request(const Options *o, const Request *r, SlEngine *engine,
     if (!o->elf && !*o->command) {
         return fail(errp, STATUS_BAD_INPUT,
                     "name a command, as in 'sightline verify -- ls /'");
+    }
+    if (o->board->counters) {
+        return !(o->elf || r->filters || r->allow_loss || r->engine ||
+                 r->out) ||
+               fail(errp, STATUS_BAD_INPUT,
+                    "the %s has no trace, so --elf, --filter, --allow-loss, "
+                    "--engine and --out do not apply",
+                    o->board->name);
     }
     if (r->event && !g_regex_match_simple("^cs_etm/[^/]*/[a-zA-Z]*$", r->event,
                                           G_REGEX_RAW, 0)) {
@@ -319,6 +329,9 @@ int command_verify(int argc, char **argv)
 
     if (!o || !check_request(o, &r, &options.engine, &error)) {
         return report(error);
+    }
+    if (o->board->counters) {
+        return verify_counts(o, r.event, r.perf_args, r.json);
     }
     guest = guest_new(o, GUEST_WRITES_DISCARDED, &error);
     status = guest ? record(guest, o, &r, &error) : -1;

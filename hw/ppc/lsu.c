@@ -140,9 +140,8 @@ static inline void load_or_store(E500PMU *s, Access a)
     count(s, store ? E500_EV_STORES : E500_EV_LOADS);
     count_register(s, a.op, store);
     translate(s, &a);
-    if (a.page) {
-        count_attributes(s, a.page->mas2, store);
-    }
+    /* QEMU lets a stwcx. fail untranslated; it is meant for ordinary memory. */
+    count_attributes(s, a.page ? a.page->mas2 : 0, store);
     if (unlikely(a.op->flags & E500_OP_CONDITIONAL)) {
         if (!(s->cpu->env.crf[0] & CRF_EQ)) {
             count(s, E500_EV_STCX_FAILURES);

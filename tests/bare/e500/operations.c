@@ -86,7 +86,7 @@ TEST(taken_branches, ALL_CORES)
 
 TEST(conditional_stores, NOT(E500V2))
 {
-    select_events(179, 180, LOADS, STORES);
+    select_events(179, 180, LOADS, 28);
     RUN("lwarx 8, 0, %[a]; stwcx. 8, 0, %[a]; stwcx. 8, 0, %[a]; stwcx. 8, 0, %[b]",
         DATA, UNMAPPED);
     CHECK_COUNTERS(1, 2, 1, 3);

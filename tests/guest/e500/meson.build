@@ -13,7 +13,7 @@ e500_perf_test = executable('perf-test', 'perf-test.c',
                             dependencies: guest_common, build_by_default: false)
 foreach board : ['e500v2', 'e500mc', 'e5500', 'e6500']
   test('perf-' + board, e500_perf_test,
-       args: [e500_workload.full_path(), board, '-s', '/e500/verify/default', '-s', '/e500/verify/operations', '-s', '/e500/verify/flow', '-s', '/e500/verify/fails', '-s', '/e500/verify/refuses'],
+       args: [e500_workload.full_path(), board],
        protocol: 'tap', suite: board == 'e500v2' ? 'guest' : 'full',
        timeout: 3600)
 endforeach

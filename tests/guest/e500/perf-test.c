@@ -186,7 +186,8 @@ static int64_t member(JsonNode *result, const char *name)
 static void test_verify(const void *option)
 {
     g_autoptr(JsonNode) result = verify(
-        0, option, "./workload mixed 100 && gzip </bin/busybox | sha256sum");
+        0, option,
+        "./workload mixed 100 && head -c 100000 /bin/busybox | gzip | sha256sum");
 
     g_assert_cmpint(member(result, "mismatches"), ==, 0);
     g_assert_cmpint(member(result, "executed"), >, 10000000);
