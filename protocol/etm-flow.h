@@ -23,7 +23,7 @@
  * The most that a sync, a change of context, one logged branch and one further
  * P0 element add, with their timestamp, cycle count, event and waiting atoms.
  */
-#define ETM_FLOW_STEP_BYTES 112
+#define ETM_FLOW_STEP_BYTES 128
 
 /* Call etm_flow_take() after any step that leaves this many bytes waiting. */
 #define ETM_FLOW_BATCH_BYTES 4096

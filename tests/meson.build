@@ -6,8 +6,8 @@ powerpc_cc = ['env', 'powerpc-linux-gnu-gcc']
 powerpc_programs = []
 
 subdir('unit')
-subdir('bare')
 subdir('guest')
+subdir('bare')
 alias_target('powerpc-programs', powerpc_programs)
 
 # QEMU's build compiles tests/qtest/, because libqtest is part of it.

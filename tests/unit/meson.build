@@ -9,3 +9,8 @@ test('formatter',
                 include_directories: top_include,
                 dependencies: [glib, opencsd], build_by_default: false),
      protocol: 'tap', suite: 'unit')
+
+test('etm-flow', executable('etm-flow-test', 'etm-flow-test.c', etm_encoder,
+                            dependencies: sightline_dep,
+                            build_by_default: false),
+     protocol: 'tap', suite: 'unit', timeout: 300)
