@@ -34,8 +34,13 @@ opencsd = declare_dependency(
     cc.find_library('opencsd', dirs: opencsd_lib, static: true),
   ])
 
+# What the launcher needs. Ninja's "all" would build the tests too.
+programs = []
+
 subdir('protocol')
 subdir('decoder')
 subdir('harness')
 subdir('tests')
 subdir('bench')
+
+alias_target('programs', programs)

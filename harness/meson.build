@@ -46,18 +46,20 @@ harness_dependencies = [
 sightline = executable('sightline', harness_sources,
                        include_directories: top_include,
                        dependencies: harness_dependencies)
+programs += sightline
 
 # The guest's init, for each name in board.c and with its compiler.
 init_compilers = {
   'init-arm64': aarch64_cc,
 }
 foreach name, compiler : init_compilers
-  custom_target(name, output: name, build_by_default: true,
-                input: files('init/command.c', 'init/main.c', 'init/modules.c',
-                             'init/mounts.c', 'init/port.c', 'init/vdso.c'),
-                depend_files: files('init/init.h', 'wire.h'),
-                command: [compiler, '-static', '-O2', '-Wall', '-Werror',
-                          '-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64',
-                          '-D_TIME_BITS=64', '-I', meson.project_source_root(),
-                          '-o', '@OUTPUT@', '@INPUT@'])
+  programs += custom_target(
+    name, output: name, build_by_default: true,
+    input: files('init/command.c', 'init/main.c', 'init/modules.c',
+                 'init/mounts.c', 'init/port.c', 'init/vdso.c'),
+    depend_files: files('init/init.h', 'wire.h'),
+    command: [compiler, '-static', '-O2', '-Wall', '-Werror',
+              '-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64',
+              '-D_TIME_BITS=64', '-I', meson.project_source_root(),
+              '-o', '@OUTPUT@', '@INPUT@'])
 endforeach

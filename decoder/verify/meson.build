@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 # QEMU loads this, and provides the qemu_plugin_* functions.
-shared_module('reference', 'plugin.c', 'plugin-path.c',
-              c_args: qemu_plugin_include,
-              include_directories: top_include,
-              dependencies: dependency('glib-2.0'),
-              gnu_symbol_visibility: 'hidden')
+programs += shared_module(
+  'reference', 'plugin.c', 'plugin-path.c',
+  c_args: qemu_plugin_include,
+  include_directories: top_include,
+  dependencies: dependency('glib-2.0'),
+  gnu_symbol_visibility: 'hidden')
 
 verify_dep = declare_dependency(
   link_with: static_library('verify',

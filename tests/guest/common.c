@@ -14,15 +14,20 @@ static void remove_scratch(void)
     outcome_free(finish(start_program(ARGS("rm", "-rf", scratch)), NULL));
 }
 
-void guest_test_init(int *argc, char ***argv)
+void enter_scratch_directory(void)
 {
     g_autoptr(GError) error = NULL;
 
-    g_test_init(argc, argv, NULL);
     scratch = g_dir_make_tmp("sightline-test-XXXXXX", &error);
     g_assert_no_error(error);
     g_assert_no_errno(chdir(scratch));
     atexit(remove_scratch);
+}
+
+void guest_test_init(int *argc, char ***argv)
+{
+    g_test_init(argc, argv, NULL);
+    enter_scratch_directory();
 }
 
 const char *sightline_program(void)

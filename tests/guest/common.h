@@ -20,7 +20,10 @@ typedef struct Outcome {
 void outcome_free(Outcome *outcome);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outcome, outcome_free)
 
-/* g_test_init(), then enter an empty directory that is removed at exit. */
+/* Enter an empty directory that is removed at exit. */
+void enter_scratch_directory(void);
+
+/* g_test_init(), then the above. */
 void guest_test_init(int *argc, char ***argv);
 
 #define ARGS(...) ((const char *const[]){ __VA_ARGS__, NULL })
