@@ -32,9 +32,59 @@ SlRecording *verify_files_open_perf(const char *dir, GError **errp)
     return recording;
 }
 
-SlRecording *verify_files_open_probe(const char *dir, int cpu, const char *elf,
-                                     VerifyOwner *owner, GError **errp)
+static bool copy_file(const char *from, const char *to, GError **errp)
 {
+    g_autoptr(GFile) source = g_file_new_for_path(from);
+    g_autoptr(GFile) target = g_file_new_for_path(to);
+    g_autofree char *parent = g_path_get_dirname(to);
+
+    g_mkdir_with_parents(parent, 0777);
+    return g_file_copy(source, target, 0, NULL, NULL, NULL, errp);
+}
+
+bool verify_files_gather_code(const char *dir, SlRecording *recording,
+                              GError **errp)
+{
+    size_t n;
+    const SlRecord *records = sl_recording_records(recording, &n);
+
+    for (const SlRecord *map = records; map < records + n; map++) {
+        g_autofree char *name = NULL;
+        g_autofree char *copy = NULL;
+        SlLocation place;
+
+        if (map->kind != SL_RECORD_MMAP || map->pid < 0) {
+            continue;
+        }
+        sl_space_locate(
+            sl_recording_thread(recording, map->tid, map->time)->space,
+            map->address, &place);
+        if (!place.host_file) {
+            continue;
+        }
+        name = g_canonicalize_filename(place.file, "/");
+        copy = g_build_filename(dir, VERIFY_CODE, name, NULL);
+        if (!g_file_test(copy, G_FILE_TEST_EXISTS) &&
+            !copy_file(place.host_file, copy, errp)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_empty(const char *path)
+{
+    GStatBuf status;
+
+    return g_stat(path, &status) == 0 && status.st_size == 0;
+}
+
+bool verify_files_open_probe(const char *dir, int cpu, const char *elf,
+                             SlRecording **recording, VerifyOwner *owner,
+                             GError **errp)
+{
+    g_autofree char *path =
+        g_strdup_printf("%s/" VERIFY_REFERENCE "/cpu%d", dir, cpu);
     g_autofree char *trace = g_strdup_printf("%s/cpu%d.bin", dir, cpu);
     g_autofree char *device = g_strdup_printf("%s/cpu%d.ini", dir, cpu);
     g_autoptr(GKeyFile) keys = g_key_file_new();
@@ -47,11 +97,17 @@ SlRecording *verify_files_open_probe(const char *dir, int cpu, const char *elf,
 
     if (!g_key_file_load_from_file(keys, device, G_KEY_FILE_NONE, errp)) {
         g_prefix_error(errp, "the probe left no trace of CPU %d: ", cpu);
-        return NULL;
+        return false;
     }
     name = g_key_file_get_string(keys, "device", "owner", NULL);
     *owner = g_strcmp0(name, "program") ? VERIFY_PROBE : VERIFY_PROGRAM;
-    return sl_recording_open(trace, &options, errp);
+    if (is_empty(trace)) {
+        return *owner == VERIFY_PROGRAM || is_empty(path) ||
+               fail(errp, STATUS_CHECK_FAILED,
+                    "not verified: CPU %d ran, but left no trace", cpu);
+    }
+    *recording = sl_recording_open(trace, &options, errp);
+    return *recording;
 }
 
 /* The paths in @dir that have the names which a run leaves. */
@@ -115,14 +171,10 @@ bool verify_files_keep(const char *dir, const char *elf, const char *out,
     const char *const move[] = { "mv", "-t", out, "--", NULL };
     g_autoptr(GPtrArray) old = list_kept(out);
     g_autoptr(GPtrArray) new = NULL;
+    g_autofree char *copy = g_build_filename(dir, KEPT_ELF, NULL);
 
-    if (elf) {
-        g_autoptr(GFile) from = g_file_new_for_path(elf);
-        g_autoptr(GFile) to = g_file_new_build_filename(dir, KEPT_ELF, NULL);
-
-        if (!g_file_copy(from, to, 0, NULL, NULL, NULL, errp)) {
-            return false;
-        }
+    if (elf && !copy_file(elf, copy, errp)) {
+        return false;
     }
     new = list_kept(dir);
     if (!run_on(remove, old, errp) || !run_on(move, new, errp)) {

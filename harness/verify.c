@@ -19,8 +19,8 @@
 #include <unistd.h>
 
 #define DEFAULT_EVENT "cs_etm//u"
-#define MAX_AUX_MIB 32      /* for each CPU */
-#define MAX_ALL_AUX_MIB 128 /* for all together */
+#define MAX_AUX_MIB 16     /* for each CPU */
+#define MAX_ALL_AUX_MIB 64 /* for all together */
 #define FILTER_LOG "filter.log"
 
 typedef struct Request {
@@ -140,10 +140,11 @@ static char **perf_command(const Options *o, const Request *r)
     if (filter) {
         add_filter_listing(argv, event, filter);
     }
-    g_strv_builder_add_many(argv, "perf", "--buildid-dir",
-                            GUEST_PRIVATE_DIR "/" VERIFY_CODE, "record", "-o",
+    /* Two of these each spare perf a reading of /proc/kallsyms. */
+    g_strv_builder_add_many(argv, "perf", "record", "-o",
                             GUEST_PRIVATE_DIR "/" VERIFY_PERF_DATA,
-                            "--realtime=1", buffers, "-e", event, NULL);
+                            "--buildid-mmap", "--no-bpf-event", "--realtime=1",
+                            buffers, "-e", event, NULL);
     if (filter) {
         g_strv_builder_add_many(argv, "--filter", filter, NULL);
     }
@@ -222,6 +223,9 @@ static bool compare_perf(Guest *guest, const Request *r, VerifyOptions options,
     if (!recording) {
         return false;
     }
+    if (r->out && !verify_files_gather_code(dir, recording, errp)) {
+        return false;
+    }
     if (r->filters) {
         options.filter = filter = read_filter(dir, errp);
         if (!filter) {
@@ -238,11 +242,12 @@ static bool compare_bare(Guest *guest, const Options *o, VerifyOptions options,
     g_autofree char *reference = g_build_filename(dir, VERIFY_REFERENCE, NULL);
 
     for (options.cpu = 0; options.cpu < o->cpus; options.cpu++) {
-        g_autoptr(SlRecording) recording = verify_files_open_probe(
-            dir, options.cpu, o->elf, &options.owner, errp);
+        g_autoptr(SlRecording) recording = NULL;
 
-        if (!recording ||
-            !verify_recording(recording, reference, &options, result, errp)) {
+        if (!verify_files_open_probe(dir, options.cpu, o->elf, &recording,
+                                     &options.owner, errp) ||
+            (recording &&
+             !verify_recording(recording, reference, &options, result, errp))) {
             return false;
         }
     }

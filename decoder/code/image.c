@@ -50,6 +50,8 @@ void image_add_directory(Image *image, const char *directory)
 {
     g_ptr_array_add(image->search.caches,
                     g_build_filename(directory, ".debug", NULL));
+    g_ptr_array_add(image->search.roots,
+                    g_build_filename(directory, "symfs", NULL));
 }
 
 static Binary *intern(Image *image, const Search *search, const char *name,

@@ -46,7 +46,7 @@ typedef struct Image {
 Image *image_new(const SlOpenOptions *options);
 void image_free(Image *image);
 
-/* Look in DIRECTORY's .debug too, which makes a recording portable. */
+/* Look in DIRECTORY's .debug and symfs too, which make a recording portable. */
 void image_add_directory(Image *image, const char *directory);
 
 /* The one Binary for a file of the traced system, or for one of this host. */

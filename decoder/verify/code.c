@@ -3,7 +3,7 @@
  *
  * A file that a process maps must hold just what ran. Two kinds of code may
  * change during the run: the kernel's, whose image shows it at one moment,
- * and that in anonymous memory, which has no image.
+ * and that in anonymous memory or a file made in the run, which has no image.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -78,27 +78,23 @@ static void find_patched(CodeCheck *check, const SlSpace *space)
     }
 }
 
-/* By the names that the kernel gives such mappings. */
-static bool is_anonymous(const SlSpace *space, uint64_t address)
+static bool lacks_image(const SlSpace *space, uint64_t address)
 {
-    static const char *const prefixes[] = { "//anon", "/memfd:", "/dev/zero",
-                                            "[" };
     SlLocation place;
 
     sl_space_locate(space, address, &place);
-    for (unsigned i = 0; place.file && i < G_N_ELEMENTS(prefixes); i++) {
-        if (g_str_has_prefix(place.file, prefixes[i])) {
-            return !g_str_equal(place.file, "[vdso]");
-        }
-    }
-    return false;
+    /* A 32-bit task has a vDSO of its own, under the same name. */
+    return place.file &&
+           (!place.host_file ||
+            (address <= UINT32_MAX && g_str_equal(place.file, "[vdso]")));
 }
 
 bool code_has_changed(CodeCheck *check, const SlSpace *space, uint64_t address,
                       bool in_image)
 {
     if (!check->bare && (int64_t)address >= 0) {
-        return !in_image && is_anonymous(space, address);
+        return (!in_image || address <= UINT32_MAX) &&
+               lacks_image(space, address);
     }
     if (!check->patched) {
         find_patched(check, space);

@@ -33,7 +33,8 @@ struct Scope {
     uint64_t start_event, stop_event; /* the driver's, if KERNEL */
     FilterAction filtering; /* FILTER_START stands for both kinds of point */
     bool per_thread;
-    GArray *passages; /* in order; NULL if they do not tell the state */
+    bool always_active; /* nothing can clear TRCRSR.TA */
+    GArray *passages;   /* in order; NULL if they do not tell the state */
 };
 
 /* Linux keeps the start/stop state in the event, while that is switched out. */
@@ -171,9 +172,9 @@ static Duty apply_filters(Walk *walk)
 }
 
 /* An exception is traced if what came just before it was (TRCRSR.TA). */
-static Duty exception_duty(Duty here, Duty before)
+static Duty exception_duty(const Scope *scope, Duty here, Duty before)
 {
-    if (here == DUTY_MUST && before == DUTY_MUST) {
+    if (here == DUTY_MUST && (before == DUTY_MUST || scope->always_active)) {
         return DUTY_MUST;
     }
     return here || before ? DUTY_MAY : DUTY_NEVER;
@@ -203,7 +204,8 @@ static void next_step(Walk *walk)
     walk->size = at->size;
     walk->point = FILTER_NONE;
     if (at->kind != STEP_INSNS) {
-        duty = at->kind == STEP_END ? DUTY_NEVER : exception_duty(duty, before);
+        duty = at->kind == STEP_END ? DUTY_NEVER
+                                    : exception_duty(walk->scope, duty, before);
     } else if (walk->scope->filtering && duty) {
         Duty filtered = apply_filters(walk);
 
@@ -288,6 +290,7 @@ Scope *scope_new(SlRecording *recording, const Reference *reference,
     scope->owner = options->owner;
     scope->most = options->owner == VERIFY_PROGRAM ? DUTY_MAY : DUTY_MUST;
     if (scope->owner != VERIFY_PERF) {
+        scope->always_active = true;
         return g_steal_pointer(&scope);
     }
 
@@ -319,6 +322,10 @@ Scope *scope_new(SlRecording *recording, const Reference *reference,
     }
     streams = sl_recording_streams(recording, &n_streams);
     scope->per_thread = n_streams && streams[0].cpu < 0;
+    /* ETE has FEAT_TRF, so Linux prohibits the other level, not filters it. */
+    scope->always_active = !scope->filtering && n_streams &&
+                           streams->n_chunks &&
+                           streams->chunks->source->protocol == SL_PROTOCOL_ETE;
     /* Related tasks trade their events, and the state with them. */
     if (scope->filtering == FILTER_START && !scope->system_wide &&
         g_hash_table_size(scope->tasks->by_tid) == 1) {

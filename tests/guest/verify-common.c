@@ -82,8 +82,8 @@ VerifyResult run_verify(int status, const char *const *args)
 
 SlRecording *open_kept(const char *dir, const char *file)
 {
-    g_autofree char *code = g_build_filename(dir, ".debug", NULL);
-    const SlOpenOptions options = { .build_id_dirs = ARGS(code) };
+    g_autofree char *code = g_build_filename(dir, "symfs", NULL);
+    const SlOpenOptions options = { .symfs = ARGS(code) };
     g_autoptr(GError) error = NULL;
     SlRecording *recording = sl_recording_open(file, &options, &error);
 
