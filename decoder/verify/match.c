@@ -86,9 +86,9 @@ static bool ids_agree(const Matcher *m, const Position *p,
            (m->bare && traced->vmid == 0);
 }
 
-/* REF is the context of the last instruction of RANGE. */
+/* REF is the context of the P0 element E. */
 static bool context_agrees(const Matcher *m, Position *p, const RefContext *ref,
-                           const SlElement *range)
+                           const SlElement *e)
 {
     if (p->context.el != ref->el) {
         return false;
@@ -98,16 +98,16 @@ static bool context_agrees(const Matcher *m, Position *p, const RefContext *ref,
     } else if (!p->unsynchronised || !ids_agree(m, p, p->unsynchronised)) {
         return false;
     }
-    if (range->last == SL_INSN_BARRIER ||
-        range->last == SL_INSN_EXCEPTION_RETURN) {
+    if (e->kind == SL_ELEMENT_EXCEPTION || e->last == SL_INSN_BARRIER ||
+        e->last == SL_INSN_EXCEPTION_RETURN) {
         p->unsynchronised = NULL;
     }
     return true;
 }
 
 /*
- * The next address shows a wrong atom, except before a gap. LAST points just
- * past the branch's bytes, and the walk is where the branch went.
+ * The next address shows a wrong atom, except before a gap or exception. LAST
+ * is just past the branch's bytes, and the walk is where the branch went.
  */
 static bool direction_agrees(const Position *p, const SlElement *range,
                              const uint8_t *last)
@@ -115,8 +115,13 @@ static bool direction_agrees(const Position *p, const SlElement *range,
     bool went_on = p->walk.at.pc == range->range.end;
     uint32_t opcode;
 
-    if (p->walk.at.kind == STEP_END || !(range->flags & SL_RANGE_TAKEN)) {
-        return p->walk.at.kind == STEP_END || went_on;
+    if (p->walk.at.kind == STEP_END) {
+        return true;
+    }
+    /* In T32, an IT block can make any instruction conditional. */
+    if (!(range->flags & SL_RANGE_TAKEN)) {
+        return went_on && (range->flags & SL_RANGE_CONDITIONAL ||
+                           range->isa != SL_ISA_A64);
     }
     if (!went_on || range->isa != SL_ISA_A64) {
         return true;
@@ -165,8 +170,7 @@ static bool match_range(Matcher *m, Position *p, const SlElement *range)
     if (highest == DUTY_ALONGSIDE) {
         return differ(m, p, FAULT_NOT_OWED);
     }
-    if (range->flags & SL_RANGE_CONDITIONAL &&
-        !direction_agrees(p, range, last)) {
+    if (!direction_agrees(p, range, last)) {
         return differ(m, p, FAULT_DIRECTION);
     }
     if (!context_agrees(m, p, context, range)) {
@@ -187,6 +191,10 @@ static bool match_exception(Matcher *m, Position *p, const SlElement *e)
     }
     if (walk->duty == DUTY_NEVER) {
         return differ(m, p, FAULT_NOT_OWED);
+    }
+    /* One that is not owed may come from a level that the trace never shows. */
+    if (walk->duty == DUTY_MUST && !context_agrees(m, p, walk->context, e)) {
+        return differ(m, p, FAULT_CONTEXT);
     }
     p->exceptions++;
     p->unsynchronised = NULL;
