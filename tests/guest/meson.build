@@ -22,3 +22,17 @@ verify_common = declare_dependency(
   link_with: static_library('verify-common', 'verify-common.c',
                             dependencies: [guest_common, verify_dep]),
   dependencies: [guest_common, verify_dep])
+
+# NAME-test.c, and its suite on the stable kernel. The latest is for "full".
+foreach name, suite : {
+  'verify': 'guest',
+  'verify-mutation': 'guest',
+  'verify-perf': 'guest',
+}
+  program = executable(name + '-test', name + '-test.c',
+                       dependencies: verify_common, build_by_default: false)
+  test(name, program, depends: workloads,
+       protocol: 'tap', suite: suite, timeout: 1800)
+  test(name + '-latest', program, args: 'latest', depends: workloads,
+       protocol: 'tap', suite: 'full', timeout: 1800)
+endforeach

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-arm_cc = find_program('arm-linux-gnueabihf-gcc')
+# Installed only when the tests are built, so Meson must not look for it.
+arm_cc = ['env', 'arm-linux-gnueabihf-gcc']
 
 # The guest has no 32-bit libraries. Debian's are T32, so A32 interworks.
 workloads = []
