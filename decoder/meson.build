@@ -68,5 +68,24 @@ sightline_dep = declare_dependency(link_with: libsightline_static,
                                    include_directories: top_include,
                                    dependencies: decoder_dependencies)
 
+# The shared library has OpenCSD inside it, and exports the public header alone.
+libsightline = shared_library(
+  'sightline',
+  link_whole: libsightline_static,
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  link_depends: 'exports.map',
+  dependencies: decoder_dependencies,
+  version: meson.project_version(),
+  install: true)
+install_headers('sightline.h')
+import('pkgconfig').generate(
+  name: 'sightline',
+  description: 'CoreSight trace decoder',
+  libraries: ['-L${libdir}', '-lsightline'],
+  requires: 'glib-2.0')
+
+decoder_example = executable('hot-functions', 'example/hot-functions.c',
+                             link_with: libsightline, dependencies: glib)
+
 subdir('verify')
 subdir('verify-counts')

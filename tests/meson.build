@@ -8,6 +8,7 @@ powerpc_programs = []
 subdir('unit')
 subdir('guest')
 subdir('bare')
+subdir('fuzz')
 alias_target('powerpc-programs', powerpc_programs)
 
 # QEMU's build compiles tests/qtest/, because libqtest is part of it.

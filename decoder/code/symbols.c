@@ -179,18 +179,16 @@ void symbols_add_kallsyms(Symbols *symbols, GBytes *text)
     }
 }
 
-/* Of aliases, prefer the name that a programmer would have written. */
+/* Of aliases, choose as perf does: strong, global, few underscores, long. */
 static int compare_symbols(const void *left, const void *right)
 {
     const Symbol *a = left, *b = right;
     int order = compare64(a->start, b->start);
 
-    order =
-        order ? order : compare64(a->rank == RANK_LABEL, b->rank == RANK_LABEL);
+    order = order ? order : compare64(a->rank, b->rank);
     order =
         order ? order : compare64(strspn(a->name, "_"), strspn(b->name, "_"));
-    order = order ? order : compare64(a->rank, b->rank);
-    return order ? order : strcmp(a->name, b->name);
+    return order ? order : compare64(strlen(b->name), strlen(a->name));
 }
 
 void symbols_finish(Symbols *symbols)

@@ -390,6 +390,11 @@ bool perf_aux_finish(PerfAux *aux, GError **error)
                       : fail(error, "it holds no CoreSight trace; record with "
                                     "-e cs_etm//");
     }
+    if (!g_tree_nnodes(aux->pieces) && aux->runs->len &&
+        g_array_index(aux->runs, Run, 0).chunk.flags & SL_CHUNK_OVERWRITE) {
+        return fail(error, "no snapshot was taken; send perf record -S a "
+                           "SIGUSR2, or use -Se");
+    }
     aux->recording->clock.valid &= aux->virtual_timestamps && aux->has_times;
     for (size_t i = 0; i < aux->runs->len; i++) {
         Run *run = &g_array_index(aux->runs, Run, i);

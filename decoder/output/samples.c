@@ -37,7 +37,9 @@ static const char *branch_name(unsigned flags)
     if (flags & (SL_BRANCH_CALL | SL_BRANCH_RETURN)) {
         return call ? "call" : "return";
     }
-    return flags & SL_BRANCH_CONDITIONAL ? "jcc" : "jmp";
+    return flags & SL_BRANCH_CONDITIONAL ? "jcc"
+           : flags == SL_BRANCH          ? "jmp"
+                                         : "";
 }
 
 static void write_branch(void *opaque, const SlSample *sample)

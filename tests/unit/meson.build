@@ -14,3 +14,15 @@ test('etm-flow', executable('etm-flow-test', 'etm-flow-test.c', etm_encoder,
                             dependencies: sightline_dep,
                             build_by_default: false),
      protocol: 'tap', suite: 'unit', timeout: 300)
+
+decoder_test_common = static_library(
+  'decoder-common', 'decoder-common.c', '../../protocol/etm-atoms.c',
+  '../../protocol/etm-flow.c', '../../protocol/etm-packet.c',
+  dependencies: sightline_dep, build_by_default: false)
+foreach name : ['captures', 'dump', 'engines', 'output', 'perf']
+  test('decoder-' + name,
+       executable('decoder-' + name + '-test', 'decoder-' + name + '-test.c',
+                  link_with: decoder_test_common, dependencies: sightline_dep,
+                  build_by_default: false),
+       protocol: 'tap', suite: 'unit', timeout: 300)
+endforeach
