@@ -4,10 +4,14 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
+#include <unistd.h>
+
 #include "tests/fuzz/fuzz.h"
 
 void fuzz_save(const char *name, const void *data, size_t size)
 {
+    /* Written in place, to be quick, and then GLib does not truncate. */
+    unlink(name);
     g_assert_true(g_file_set_contents_full(
         name, data, size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
 }

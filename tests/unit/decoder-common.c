@@ -32,6 +32,7 @@ void save(const char *path, const void *data, size_t size)
     g_autofree char *directory = g_path_get_dirname(path);
 
     g_mkdir_with_parents(directory, 0700);
+    unlink(path);
     g_assert_true(g_file_set_contents_full(path, data, size, 0, 0600, NULL));
 }
 

@@ -34,6 +34,7 @@
 #define RET 0xd65f03c0
 #define ERET 0xd69f03e0
 #define SVC 0xd4000001
+#define HVC 0xd4000002
 #define B(offset) (0x14000000 | ((offset)&0x3ffffff))
 #define BL(offset) (0x80000000 | B(offset))
 #define B_NE(offset) (0x54000001 | ((offset)&0x7ffff) << 5)

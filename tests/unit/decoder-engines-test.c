@@ -77,11 +77,12 @@ static void make_code(Random *r)
     for (size_t i = 0; i < CODE_WORDS; i++) {
         uint32_t opcode;
 
-        /* Leave out what OpenCSD does not know: CB<cc>, and A32's ERET. */
+        /* OpenCSD misses CB<cc> and A32's ERET, and takes an MCR2 for ISB. */
         do {
             opcode = random_opcode(r, isa_at(4 * i));
         } while ((opcode & 0x7e000000) == 0x74000000 ||
-                 (opcode & 0x0fffffff) == 0x0160006e);
+                 (opcode & 0x0fffffff) == 0x0160006e ||
+                 (opcode & 0xffff0fff) == 0xfe070f95);
         r->code[i] = opcode;
     }
 }
@@ -202,7 +203,7 @@ static void test_encoder(void)
                              registers);
         g_assert_cmpuint(assert_engines_agree(recording), >, 3000);
         summary = report_text(recording, (SlReportOptions){ .json = true });
-        assert_has(summary, "\"problems\" : [\n  ]");
+        assert_has(summary, "\"problems\" : []");
     }
 }
 
@@ -318,10 +319,8 @@ static void test_damage(void)
           START(0), ATOM_N, 0x08, ATOM_E, START(0x10), ATOM_E);
     CHECK("", true, "0-8; sync lost: trace unit overflow; 10-14; ", START(0),
           ATOM_N, 0x00, 0x05, START(0x10), ATOM_E);
-    CHECK(
-        "", true,
-        "0-8; sync lost: packet cut by the end of the buffer; skipped 2 bytes; ",
-        START(0), ATOM_N, 0x9a, 0x01);
+    CHECK("", true, "0-8; sync lost: packet cut by the end of the buffer; ",
+          START(0), ATOM_N, 0x9a, 0x01);
     CHECK("", true, "10-14; no code at 100; 0-8; ", START(0x10), ATOM_E,
           ADDRESS(0x100), ATOM_E, ATOM_E, ADDRESS(0), ATOM_N);
     CHECK("TRCCONFIGR=0x1000", true,

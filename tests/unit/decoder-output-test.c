@@ -10,7 +10,7 @@
 
 /* clang-format off */
 static const uint32_t code[] = {
-    BL(3), B_NE(-1), SVC,   /* 1000 main */
+    BL(3), B_NE(-1), HVC,   /* 1000 main */
     NOP, B(1),              /* 100c outer, which ends with a tail call */
     SVC, RET,               /* 1014 inner */
     BL(2), ERET,            /* 101c vector */
@@ -88,7 +88,7 @@ static void test_instructions(void)
         "1010 14000001 b #0x1014 outer+0x4 0x1020/0x100c 0x1028/0x1020\n"
         "1004 54ffffe1 b.ne #0x1000 main+0x4 0x1018/0x1004 0x1020/0x1018\n"
         "1014 d4000001 svc #0 inner()+0x0 0x1010/0x1014 0x1000/0x100c\n"
-        "1008 d4000001 svc #0 main+0x8 0x1018/0x1004\n");
+        "1008 d4000002 hvc #0 main+0x8 0x1018/0x1004\n");
 }
 
 static void test_calls(void)
