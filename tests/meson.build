@@ -14,7 +14,7 @@ alias_target('powerpc-programs', powerpc_programs)
 # QEMU's build compiles tests/qtest/, because libqtest is part of it.
 qtests = {
   'aarch64': ['component', 'cti', 'etb10', 'etr', 'link', 'stm', 'tmc',
-              'topology', 'tpiu'],
+              'topology', 'tpiu', 'etm4', 'trbe'],
   'ppc': ['e500-pmu'],
   'ppc64': ['e500-pmu'],
 }

@@ -16,6 +16,8 @@ foreach name, extra_sources : {
   'tmc': fabric,
   'tpiu': fabric,
   'topology': [],
+  'etm4': [],
+  'trbe': [],
 }
   sightline_qtests += executable(name + '-test', name + '-test.c', extra_sources,
                                  dependencies: [qemuutil, qos, fdt],
