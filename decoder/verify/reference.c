@@ -170,6 +170,10 @@ static void take_exception(RefCursor *cursor, RefVector vector)
     cursor->exception_type = vector == REF_SYNCHRONOUS
                                  ? synchronous_type(cursor, esr, cursor->pc)
                                  : asynchronous_type[vector];
+    /* Trace has no way to show the low bits of a misaligned address. */
+    if (cursor->exception_type == TYPE_ALIGNMENT) {
+        cursor->pc &= ~3ULL;
+    }
 }
 
 /* Returns whether any of the block retired. */

@@ -2,3 +2,4 @@
 
 subdir('arm')
 subdir('e500')
+subdir('random')

@@ -1,0 +1,251 @@
+/*
+ * Random programs under random trace set-ups.
+ *
+ * "sightline verify" shows that all that is in a trace really ran. That nothing
+ * is missing is shown here: a trace with no filter has no gap, and a filtered
+ * one holds just what the filter picks from the same program's whole trace.
+ *
+ * usage: random-test RUNTIME.elf FIRST-SEED CASES INSTRUCTIONS
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include <inttypes.h>
+
+#include "decoder/sightline.h"
+#include "tests/bare/random/program.h"
+#include "tests/guest/common.h"
+
+/* What one entry of a program runs, on average. */
+#define INSTRUCTIONS_PER_ROUND 2000
+#define TIMER_TICKS 100000
+
+/* Packets are listed only this far into a trace, since that is slow. */
+#define LISTED_BYTES 20000
+
+/* Every kind that the model can send, but the exceptions that end a run. */
+static const char *const kinds[] = {
+    "I_ASYNC ",
+    "I_TRACE_INFO ",
+    "I_TRACE_ON ",
+    "I_ATOM_F1 ",
+    "I_ATOM_F2 ",
+    "I_ATOM_F3 ",
+    "I_ATOM_F4 ",
+    "I_ATOM_F5 ",
+    "I_ATOM_F6 ",
+    "I_ADDR_MATCH ",
+    "I_ADDR_S_IS0 ",
+    "I_ADDR_S_IS1 ",
+    "I_ADDR_L_32IS0 ",
+    "I_ADDR_L_32IS1 ",
+    "I_ADDR_CTXT_L_64IS0 ",
+    "I_ADDR_CTXT_L_64IS1 ",
+    "I_CTXT ",
+    "I_TIMESTAMP ",
+    "I_CCNT_F1 ",
+    "I_CCNT_F2 ",
+    "I_CCNT_F3 ",
+    "I_EVENT ",
+    "I_EXCEPT_RTN ",
+    " Call;",
+    " Trap;",
+    " System Error;",
+    " Inst Debug;",
+    " Data Debug;",
+    " Alignment;",
+    " Inst Fault;",
+    " Data Fault;",
+    " IRQ;",
+    " FIQ;",
+};
+
+static uint64_t hits[G_N_ELEMENTS(kinds)];
+static uint64_t total_instructions;
+
+static char *runtime;
+static size_t runtime_size;
+static unsigned rounds;
+
+/* What a decoded trace holds. */
+typedef struct Digest {
+    const Programming *filter;
+    bool started;
+    unsigned el;
+    /* Of the code that the filter lets through, a halfword at a time. */
+    uint64_t hash, halfwords;
+    /* Blocks with none of it, that are not next to any either. */
+    uint64_t strays;
+    uint64_t trace_ons, last_address;
+} Digest;
+
+static bool passes(Digest *d, uint64_t address)
+{
+    const uint32_t *a = d->filter->addresses;
+    bool started = d->started || address == a[1];
+
+    switch (d->filter->filter) {
+    case FILTER_RANGES:
+        return address >= a[0] && address <= a[1] &&
+               !(address >= a[2] && address <= a[3] + 2);
+    case FILTER_POINTS:
+        d->started = started && address != a[0];
+        return started;
+    case FILTER_LEVELS:
+    case FILTER_PROHIBITED:
+        return !(d->filter->hidden_levels >> d->el & 1);
+    default:
+        return true;
+    }
+}
+
+static void add_range(Digest *d, const SlElement *e)
+{
+    uint64_t before = d->halfwords;
+
+    for (uint64_t at = e->range.start; at < e->range.end; at += 2) {
+        if (passes(d, at)) {
+            d->hash = d->hash * 1000003 + at;
+            d->halfwords++;
+        }
+    }
+    /* The unit may trace on into a block that begins a page. */
+    d->strays += d->halfwords == before && e->range.start % 0x1000 >= 4 &&
+                 e->range.start != d->filter->addresses[3] + 2;
+    d->last_address = e->range.end;
+    total_instructions += e->count;
+}
+
+static void count_packet(void *opaque, uint64_t offset, const uint8_t *bytes,
+                         size_t size, const char *text)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        hits[i] += strstr(text, kinds[i]) != NULL;
+    }
+}
+
+static Digest read_trace(const Programming *filter)
+{
+    SlOpenOptions options = { .devices = ARGS("out/cpu0.ini"),
+                              .images = ARGS("out/program.elf"),
+                              .framing = "none" };
+    g_autoptr(SlRecording) recording =
+        sl_recording_open("out/cpu0.bin", &options, NULL);
+    g_autoptr(SlDecoder) decoder = NULL;
+    Digest d = { .filter = filter, .started = true };
+    const SlElement *e;
+    const SlChunk *chunk;
+    size_t n;
+
+    g_assert_nonnull(recording);
+    chunk = sl_recording_streams(recording, &n)->chunks;
+    sl_chunk_list_packets(chunk, 0, LISTED_BYTES, count_packet, NULL, NULL);
+    decoder = sl_decoder_new(recording, SL_ENGINE_DEFAULT);
+    g_assert_true(sl_decoder_start(decoder, chunk, NULL));
+    while ((n = sl_decoder_next(decoder, &e))) {
+        for (; n; n--, e++) {
+            if (e->kind == SL_ELEMENT_RANGE) {
+                add_range(&d, e);
+            } else if (e->kind == SL_ELEMENT_CONTEXT) {
+                d.el = e->context.el;
+            }
+            d.trace_ons += e->kind == SL_ELEMENT_TRACE_ON;
+        }
+    }
+    return d;
+}
+
+static void verify_program(Program *p, const Programming *s)
+{
+    uint32_t at = p->at;
+    g_autofree char *elf = g_memdup2(runtime, runtime_size);
+    g_autoptr(Outcome) outcome = NULL;
+
+    programming_write(s, p);
+    p->at = at;
+    memcpy(memmem(elf, runtime_size, PAYLOAD_MARKER, strlen(PAYLOAD_MARKER)),
+           p->image, PAYLOAD_SIZE);
+    g_assert_true(g_file_set_contents_full(
+        "test.elf", elf, runtime_size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    outcome = sightline("verify", "--elf", "test.elf", "--board", s->board,
+                        "--cpus", "1", "--timeout", "120", "--out", "out");
+    assert_status(outcome, 0);
+}
+
+static void check_filter(Program *p, const Programming *s, const Digest *whole)
+{
+    Digest part;
+
+    verify_program(p, s);
+    part = read_trace(s);
+    if (s->filter == FILTER_STROBE) {
+        /* One window in three, give or take the blocks at its edges. */
+        g_assert_cmpfloat_with_epsilon(
+            (double)part.halfwords / whole->halfwords, 1 / 3.0, 0.1);
+    } else {
+        g_assert_cmpuint(part.halfwords, ==, whole->halfwords);
+        g_assert_cmphex(part.hash, ==, whole->hash);
+        g_assert_cmpuint(part.strays, ==, 0);
+    }
+}
+
+static void test_case(const void *data)
+{
+    static const char *const boards[] = { "trbe", "etm4", "trbe",
+                                          "etm4-sysreg" };
+    unsigned seed = GPOINTER_TO_UINT(data);
+    const char *board = boards[seed % G_N_ELEMENTS(boards)];
+    g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
+    g_autofree Program *p = g_new(Program, 1);
+    Programming s, unfiltered;
+    Digest whole;
+
+    program_generate(p, rand, strcmp(board, "etm4") != 0);
+    s = unfiltered = programming_choose(p, rand, board);
+    unfiltered.filter = FILTER_NONE;
+    set_header(p, HEADER_ROUNDS, rounds);
+    /* Two runs are the same only without interrupts from outside. */
+    set_header(p, HEADER_TIMER_TICKS, s.filter ? 0 : TIMER_TICKS);
+
+    verify_program(p, &unfiltered);
+    whole = read_trace(&s);
+    g_assert_cmpuint(whole.trace_ons, ==, 1);
+    g_assert_cmphex(whole.last_address, ==, FINISH + (s.by_probe ? 12 : 4));
+    /* An empty trace never verifies. */
+    if (s.filter && whole.halfwords) {
+        check_filter(p, &s, &whole);
+    }
+}
+
+static void test_coverage(void)
+{
+    g_test_message("%" PRIu64 " instructions", total_instructions);
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
+        g_test_message("%12" PRIu64 " %s", hits[i], kinds[i]);
+        if (!hits[i]) {
+            g_test_fail();
+        }
+    }
+}
+
+int main(int argc, char **argv)
+{
+    unsigned first, cases;
+
+    g_test_init(&argc, &argv, NULL);
+    g_assert_cmpint(argc, ==, 5);
+    g_assert_true(g_file_get_contents(argv[1], &runtime, &runtime_size, NULL));
+    first = g_ascii_strtoull(argv[2], NULL, 0);
+    cases = g_ascii_strtoull(argv[3], NULL, 0);
+    rounds = MAX(g_ascii_strtoull(argv[4], NULL, 0) / INSTRUCTIONS_PER_ROUND,
+                 ENTRIES);
+    enter_scratch_directory();
+
+    for (unsigned seed = first; seed < first + cases; seed++) {
+        g_autofree char *name = g_strdup_printf("/random/%u", seed);
+
+        g_test_add_data_func(name, GUINT_TO_POINTER(seed), test_case);
+    }
+    g_test_add_func("/random/coverage", test_coverage);
+    return g_test_run();
+}
