@@ -83,7 +83,8 @@ static const Encoding a32[] = {
     { 0x0fff0fff, 0x0e070f95, SL_INSN_BARRIER },       /* CP15ISB */
     /* These have ones where a data-processing instruction names the PC. */
     { 0x0f900080, 0x01000000, SL_INSN_OTHER },         /* MSR register */
-    { 0x0f9000f0, 0x01800090, SL_INSN_OTHER },         /* STL */
+    { 0x0fb000f0, 0x01800090, SL_INSN_OTHER },         /* STL, STLB */
+    { 0x0ff000f0, 0x01e00090, SL_INSN_OTHER },         /* STLH */
     { 0x0fb00000, 0x03200000, SL_INSN_OTHER },         /* MSR #, hints */
     { 0x0f900000, 0x03100000, SL_INSN_OTHER },         /* comparisons */
     { 0x0c00f000, 0x0000f000, SL_INSN_INDIRECT_JUMP },

@@ -324,8 +324,8 @@ static void test_damage(void)
     CHECK("", true, "10-14; no code at 100; 0-8; ", START(0x10), ATOM_E,
           ADDRESS(0x100), ATOM_E, ATOM_E, ADDRESS(0), ATOM_N);
     CHECK("TRCCONFIGR=0x1000", true,
-          "10-14; sync lost: packets out of sequence; skipped 1 bytes; ",
-          START(0x10), ATOM_E, ATOM_E);
+          "10-14; sync lost: packets out of sequence; ", START(0x10), ATOM_E,
+          ATOM_E);
 }
 
 static void test_beyond_opencsd(void)
