@@ -17,17 +17,16 @@ typedef struct OpenCsd {
     Tree tree;
     Flow *flow;
     bool etm4;
-    uint64_t packet, previous_packet; /* offsets of the last two */
-    bool informed; /* a Trace Info has come since the reset */
-    bool stopping; /* PACKET ends the decoding, for CAUSE */
+    uint64_t packet; /* the offset of the last */
+    bool informed;   /* a Trace Info has come since the reset */
+    bool stopping;   /* PACKET ends the decoding, for CAUSE */
     SlLossCause cause;
 } OpenCsd;
 
-static void stop(OpenCsd *self, uint64_t offset, SlLossCause cause)
+static void stop(OpenCsd *self, SlLossCause cause)
 {
     if (!self->flow->lost) {
-        self->packet = offset;
-        flow_lose_sync(self->flow, offset, cause);
+        flow_lose_sync(self->flow, self->packet, cause);
     }
 }
 
@@ -35,7 +34,7 @@ static void stop(OpenCsd *self, uint64_t offset, SlLossCause cause)
 static void stop_if_due(OpenCsd *self)
 {
     if (self->stopping) {
-        stop(self, self->packet, self->cause);
+        stop(self, self->cause);
     }
 }
 
@@ -43,7 +42,7 @@ static void watch_etm4(OpenCsd *self, const ocsd_etmv4_i_pkt *packet)
 {
     if (packet->type >= ETM4_PKT_I_BAD_SEQUENCE &&
         packet->type <= ETM4_PKT_I_RESERVED_CFG) {
-        stop(self, self->packet, SL_LOSS_BAD_PACKET);
+        stop(self, SL_LOSS_BAD_PACKET);
     } else if (packet->type == ETM4_PKT_I_INCOMPLETE_EOT) {
         self->stopping = true;
         self->cause = SL_LOSS_CUT_PACKET;
@@ -68,7 +67,6 @@ static void on_packet(const void *opaque, ocsd_datapath_op_t op,
     }
     stop_if_due(self);
     if (!self->flow->lost) {
-        self->previous_packet = self->packet;
         self->packet = tree_offset(&self->tree, index);
         if (self->etm4) {
             watch_etm4(self, packet);
@@ -259,10 +257,9 @@ static void add_element(OpenCsd *self, uint64_t offset,
         add_software(flow, offset, in);
         break;
     case OCSD_GEN_TRC_ELEM_NO_SYNC:
-        /* It says so only when the packet after the bad one comes. */
         if (in->unsync_eot_info == UNSYNC_BAD_PACKET ||
             in->unsync_eot_info == UNSYNC_BAD_IMAGE) {
-            stop(self, self->previous_packet, SL_LOSS_BAD_FLOW);
+            stop(self, SL_LOSS_BAD_FLOW);
         }
         return;
     default:
@@ -308,7 +305,7 @@ static void opencsd_decode(Engine *engine, Window *window)
         stop_if_due(self);
         if (OCSD_DATA_RESP_IS_FATAL(status) ||
             (self->etm4 && status != OCSD_RESP_CONT)) {
-            stop(self, self->packet, SL_LOSS_BAD_FLOW);
+            stop(self, SL_LOSS_BAD_FLOW);
         }
         if (flow->lost) {
             uint64_t resume = MAX(self->packet + (self->stopping ? 2 : 1),

@@ -14,6 +14,9 @@
  */
 #define MAX_BLOCKS (1 << 19)
 
+Block block_unknown = { .next = { &block_unknown, &block_unknown } };
+Block block_awaited = { .next = { &block_unknown, &block_unknown } };
+
 void blocks_init(Blocks *blocks)
 {
     *blocks = (Blocks){

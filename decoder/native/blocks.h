@@ -23,16 +23,27 @@ typedef struct Block {
     uint64_t target; /* of a direct branch */
     uint64_t start, end;
 
-    /* After N and after E: NULL until known, or if there is more to do. */
+    /* After N and after E: a block, or one of the two below. */
     struct Block *next[2];
     const void *space; /* NULL for the kernel, which all processes share */
     uint8_t mode;
     uint8_t target_isa;
-    bool awaits_address; /* and does nothing else, when taken */
 } Block;
 
 G_STATIC_ASSERT(offsetof(Block, count) == offsetof(SlElement, count));
 G_STATIC_ASSERT(offsetof(Block, start) == offsetof(SlElement, range.start));
+
+/*
+ * These stand for a successor that is not linked, perhaps because there is more
+ * to do, and for one that the next address will name. Both lead to the first,
+ * so a run of atoms needs one check, at its end.
+ */
+extern Block block_unknown, block_awaited;
+
+static inline bool block_is_real(const Block *block)
+{
+    return block != &block_unknown && block != &block_awaited;
+}
 
 typedef struct Blocks {
     Block **table; /* open addressing; at most a quarter full */

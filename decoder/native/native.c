@@ -13,6 +13,9 @@
 
 #define MAX_ATOMS 24
 
+/* The fast loop reads a whole address, and then one more header. */
+#define QUICK_MARGIN (MAX_ADDRESS_SIZE + 1)
+
 typedef struct Native {
     Engine engine;
     Parser parser;
@@ -27,74 +30,97 @@ bool native_serves(const SlSource *source)
     return source_is_etm4(source) && source_profile(source) != 'M';
 }
 
-/* Tell the walker where the fast loop stands. */
-static void settle(Walker *walker, Block *block, const SlElement *out)
+/* Where the fast loop stands. */
+typedef struct Cursor {
+    const uint8_t *byte;
+    Block *block;
+    SlElement *out;
+} Cursor;
+
+/*
+ * Its one hard-to-predict choice, how many atoms a packet has, depends on the
+ * bytes alone and not on the blocks that are still being loaded.
+ */
+static Cursor run_quickly(Native *self, const Window *window, Cursor at)
 {
-    walker->flow->n_elements = out - walker->flow->elements;
-    if (block) {
-        walker_jump(walker, block->start, block->isa);
-        walker->block = block;
+    Walker *walker = &self->walker;
+    const Blocks blocks = *walker->blocks;
+    const uint8_t *end = window->end - QUICK_MARGIN;
+    const uint64_t base = window_offset(window, at.byte) - (uintptr_t)at.byte;
+    const SlElement *full = walker->flow->elements + BATCH_SIZE;
+    const void *user = walker_space(walker, 0);
+    const void *kernel = walker_space(walker, UINT64_MAX);
+    const uint64_t kernel_start = walker->flow->recording->image->kernel_start;
+
+    while (at.byte < end && at.out < full) {
+        uint8_t header = *at.byte;
+
+        if (G_LIKELY(header >= FIRST_ATOM_HEADER)) {
+            uint32_t atoms = packet_atoms[header - FIRST_ATOM_HEADER];
+            Cursor next = at;
+
+            do {
+                block_report(next.block, atoms & 1, base + (uintptr_t)at.byte,
+                             next.out++);
+                next.block = next.block->next[atoms & 1];
+                atoms >>= 1;
+            } while (atoms > 1);
+            if (G_UNLIKELY(next.block == &block_unknown)) {
+                break;
+            }
+            at = next;
+            at.byte++;
+        } else {
+            const Address *address = &self->parser.history[0];
+            int form = packet_address_form(header);
+
+            /* The commonest form is worth a copy of its own. */
+            if (G_LIKELY(form == ADDRESS_SHORT)) {
+                at.byte =
+                    parser_address(&self->parser, ADDRESS_SHORT, at.byte + 1);
+            } else if (form >= 0) {
+                at.byte = parser_address(&self->parser, form, at.byte + 1);
+            } else {
+                break;
+            }
+            at.block = *blocks_slot(
+                &blocks, address->value < kernel_start ? user : kernel,
+                address->value,
+                walker->mode | walker_isa(walker, address->thumb));
+            if (G_UNLIKELY(!at.block)) {
+                walker_jump(walker, address->value,
+                            walker_isa(walker, address->thumb));
+                at.block = &block_unknown;
+                break;
+            }
+        }
     }
+    return at;
 }
 
-/* Returns at the first packet that it leaves to the general path. */
 static void decode_quickly(Native *self, Window *window)
 {
     Walker *walker = &self->walker;
     Flow *flow = walker->flow;
-    const uint8_t *p = window->next, *end = window->end - MAX_ADDRESS_SIZE;
-    const uint64_t base = window_offset(window, p) - (uintptr_t)p;
-    SlElement *out = flow_reserve(flow, BATCH_SIZE + MAX_ATOMS);
-    const SlElement *full = flow->elements + BATCH_SIZE;
-    Block *block = walker->block;
+    Cursor at = run_quickly(
+        self, window,
+        (Cursor){ window->next, walker->block ? walker->block : &block_unknown,
+                  flow_reserve(flow, BATCH_SIZE + MAX_ATOMS) });
 
-    while (p < end && out < full) {
-        if (G_LIKELY(*p >= FIRST_ATOM_HEADER)) {
-            uint32_t atoms = packet_atoms[*p - FIRST_ATOM_HEADER];
-            uint64_t offset = base + (uintptr_t)p;
-            Block *last;
-            bool taken;
-
-            if (G_UNLIKELY(!block)) {
-                break;
-            }
-            p++;
-            do {
-                taken = atoms & 1;
-                atoms >>= 1;
-                block_report(block, taken, offset, out++);
-                last = block;
-                block = block->next[taken];
-            } while (block && atoms > 1);
-            if (block) {
-                continue;
-            }
-            if (G_UNLIKELY(atoms > 1 || !taken || !last->awaits_address)) {
-                settle(walker, NULL, out);
-                walker_leave(walker, last, taken, offset);
-                walker_atoms(walker, atoms, offset);
-                window->next = p;
-                return;
-            }
-            walker_jump(walker, last->end, last->isa);
-            walker->has_pc = false;
-        } else {
-            const Address *address = &self->parser.history[0];
-            int form = packet_address_form(*p);
-
-            if (G_UNLIKELY(form < 0)) {
-                break;
-            }
-            p = parser_address(&self->parser, form, p + 1);
-            walker_jump(walker, address->value,
-                        walker_isa(walker, address->thumb));
-            block =
-                *blocks_slot(walker->blocks, walker_space(walker, walker->pc),
-                             walker->pc, walker->mode | walker->isa);
-        }
+    flow->n_elements = at.out - flow->elements;
+    window->next = at.byte;
+    if (at.block == &block_awaited) {
+        walker_jump(walker, at.out[-1].range.end, at.out[-1].isa);
+        walker->has_pc = false;
+    } else if (at.block != &block_unknown) {
+        walker_jump(walker, at.block->start, at.block->isa);
+        walker->block = at.block;
     }
-    settle(walker, block, out);
-    window->next = p;
+    /* Atoms that led off the links. Those of a return stack always do. */
+    if (*at.byte >= FIRST_ATOM_HEADER) {
+        walker_atoms(walker, packet_atoms[*at.byte - FIRST_ATOM_HEADER],
+                     window_offset(window, window->next++));
+    }
 }
 
 static bool can_hurry(const Native *self, const Window *window)
@@ -104,7 +130,7 @@ static bool can_hurry(const Native *self, const Window *window)
     return speculation_is_idle(&self->speculation) &&
            self->walker.has_context && self->waiting.kind == PACKET_NOTHING &&
            !flow->hook && !flow->may_have_execd &&
-           window->end - window->next > MAX_ADDRESS_SIZE;
+           window->end - window->next > QUICK_MARGIN;
 }
 
 static void begin(Native *self, const Packet *info)
@@ -174,7 +200,7 @@ static void take_packet(Native *self, const Packet *packet)
 static void native_decode(Engine *engine, Window *window)
 {
     Native *self = (Native *)engine;
-    const Flow *flow = self->walker.flow;
+    Flow *flow = self->walker.flow;
     Packet packet;
     size_t size;
 
@@ -194,6 +220,10 @@ static void native_decode(Engine *engine, Window *window)
         }
         packet.offset = window_offset(window, window->next);
         take_packet(self, &packet);
+        if (flow->lost) {
+            /* It shows here, even if a packet that was held back caused it. */
+            flow->elements[flow->n_elements - 1].offset = packet.offset;
+        }
         /* An A-sync may begin inside what only looked like a packet. */
         window->next += flow->lost && packet.kind != PACKET_OVERFLOW &&
                                 packet.kind != PACKET_DISCARD

@@ -159,9 +159,12 @@ static Block *find_block(Walker *walker, Block *scratch, uint64_t offset)
             blocks_init(blocks);
             walker->link = NULL;
         }
-        scratch->awaits_address = insn_is_indirect(scratch->last) &&
-                                  scratch->last != SL_INSN_EXCEPTION_RETURN &&
-                                  !(walker->mode & MODE_RETURN_STACK);
+        scratch->next[0] = scratch->next[1] = &block_unknown;
+        if (insn_is_indirect(scratch->last) &&
+            scratch->last != SL_INSN_EXCEPTION_RETURN &&
+            !(walker->mode & MODE_RETURN_STACK)) {
+            scratch->next[1] = &block_awaited;
+        }
         block = blocks_add(blocks, scratch);
     }
     if (walker->link) {
@@ -191,11 +194,11 @@ static bool branch(Walker *walker, const Block *block, bool taken)
     return walker->has_pc && !pushes;
 }
 
-void walker_leave(Walker *walker, Block *block, bool taken, uint64_t offset)
+static void leave(Walker *walker, Block *block, bool taken, uint64_t offset)
 {
     if (branch(walker, block, taken) && !walker->flow->hook) {
         walker->link = &block->next[taken];
-        walker->block = *walker->link;
+        walker->block = block_is_real(*walker->link) ? *walker->link : NULL;
     }
     /* ETMv4 has a packet for this. */
     if (taken && walker->ete && block->last == SL_INSN_EXCEPTION_RETURN) {
@@ -213,7 +216,7 @@ void walker_atoms(Walker *walker, uint32_t atoms, uint64_t offset)
         }
         if (block) {
             report(walker, block, atoms & 1, offset);
-            walker_leave(walker, block, atoms & 1, offset);
+            leave(walker, block, atoms & 1, offset);
         }
     }
 }

@@ -45,9 +45,6 @@ void walker_reset(Walker *walker);
 void walker_apply(Walker *walker, const Packet *packet);
 void walker_atoms(Walker *walker, uint32_t atoms, uint64_t offset);
 
-/* Go on from BLOCK, which has been reported. */
-void walker_leave(Walker *walker, Block *block, bool taken, uint64_t offset);
-
 static inline SlIsa walker_isa(const Walker *walker, bool thumb)
 {
     return walker->context.aarch64 ? SL_ISA_A64

@@ -9,6 +9,8 @@
 #include "decoder/engine/element.h"
 #include "decoder/sample/tally.h"
 
+#define GROUP 16
+
 void tally_init(Tally *tally)
 {
     *tally = (Tally){
@@ -159,20 +161,40 @@ static void count_other(ChunkTally *tally, const SlElement *element)
     }
 }
 
-void chunk_tally_count(ChunkTally *tally, const SlElement *elements, size_t n)
+static void count_each(ChunkTally *tally, const SlElement *elements, size_t n)
 {
-    uint64_t ranges = n, instructions = 0;
-
     for (const SlElement *e = elements; e < elements + n; e++) {
-        if (G_LIKELY(e->kind == SL_ELEMENT_RANGE)) {
-            instructions += e->count;
+        if (e->kind == SL_ELEMENT_RANGE) {
+            tally->counts.ranges++;
+            tally->counts.instructions += e->count;
         } else {
-            ranges--;
             count_other(tally, e);
         }
     }
-    tally->counts.ranges += ranges;
-    tally->counts.instructions += instructions;
+}
+
+/* Done one at a time, this would take a fifth as long as the decoding. */
+void chunk_tally_count(ChunkTally *tally, const SlElement *elements, size_t n)
+{
+    G_STATIC_ASSERT(SL_ELEMENT_RANGE == 0);
+
+    for (; n >= GROUP; elements += GROUP, n -= GROUP) {
+        uint64_t instructions = 0;
+        uint8_t kinds = 0;
+
+#pragma GCC unroll 16
+        for (size_t i = 0; i < GROUP; i++) {
+            kinds |= elements[i].kind;
+            instructions += elements[i].count;
+        }
+        if (kinds) {
+            count_each(tally, elements, GROUP);
+        } else {
+            tally->counts.ranges += GROUP;
+            tally->counts.instructions += instructions;
+        }
+    }
+    count_each(tally, elements, n);
 }
 
 static void add_counts(Counts *sum, const Counts *counts)

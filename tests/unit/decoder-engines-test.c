@@ -135,6 +135,7 @@ static uint64_t step(Random *r, EtmFlow *flow, uint64_t pc, GArray *links)
         etm_flow_exception(flow, ETM_EXCEPTION_IRQ, pc);
         target = change_context(r, flow);
         etm_flow_jump(flow, target);
+        g_array_set_size(links, 0);
         return target;
     }
     memcpy(&opcode, (uint8_t *)r->code + address, 4);
@@ -150,7 +151,6 @@ static uint64_t step(Random *r, EtmFlow *flow, uint64_t pc, GArray *links)
         target = random_address(r, aarch64);
         if (links->len && below(r, 4)) {
             target = g_array_index(links, uint64_t, links->len - 1);
-            target &= aarch64 ? ~3 : ~0;
             g_array_set_size(links, links->len - 1);
         }
     }
