@@ -6,8 +6,9 @@
 
 #include "tests/guest/common.h"
 #include "harness/config.h"
+#include "harness/paths.h"
 
-static char *scratch;
+static char *scratch, *cache;
 
 static void remove_scratch(void)
 {
@@ -18,6 +19,7 @@ void enter_scratch_directory(void)
 {
     g_autoptr(GError) error = NULL;
 
+    cache = cache_path(NULL);
     scratch = g_dir_make_tmp("sightline-test-XXXXXX", &error);
     g_assert_no_error(error);
     g_assert_no_errno(chdir(scratch));
@@ -33,6 +35,11 @@ void guest_test_init(int *argc, char ***argv)
 const char *sightline_program(void)
 {
     return BUILD_DIR "/harness/sightline";
+}
+
+const char *shared_cache(void)
+{
+    return cache;
 }
 
 GSubprocess *start_program(const char *const *argv)
@@ -93,4 +100,32 @@ void outcome_free(Outcome *outcome)
     g_free(outcome->out);
     g_free(outcome->err);
     g_free(outcome);
+}
+
+void prepare_guest(void)
+{
+    g_autoptr(Outcome) outcome = sightline("prepare");
+
+    assert_status(outcome, 0);
+}
+
+void assert_script(const char *script)
+{
+    g_autoptr(Outcome) outcome =
+        finish(start_program(ARGS("sh", "-e", "-c", script)), NULL);
+
+    assert_status(outcome, 0);
+}
+
+void put_file(const char *path, const char *text)
+{
+    g_assert_true(g_file_set_contents(path, text, -1, NULL));
+}
+
+void assert_file(const char *path, const char *text)
+{
+    g_autofree char *found = NULL;
+
+    g_file_get_contents(path, &found, NULL, NULL);
+    g_assert_cmpstr(found, ==, text);
 }

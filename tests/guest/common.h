@@ -37,6 +37,15 @@ GSubprocess *start_program(const char *const *argv);
 Outcome *finish(GSubprocess *process, GBytes *input);
 
 const char *sightline_program(void);
+const char *shared_cache(void);
+
+/* Have the default guest fetched and saved, so that no run prints progress. */
+void prepare_guest(void);
+
+/* Each of these fails the test if it cannot be done, or is not so. */
+void assert_script(const char *script);
+void put_file(const char *path, const char *text);
+void assert_file(const char *path, const char *text);
 
 /* Shows the standard error of a run that ended otherwise. */
 #define assert_status(outcome, expected)                                       \

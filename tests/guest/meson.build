@@ -1,13 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 guest_common = declare_dependency(
-  link_with: static_library('common', 'common.c', dependencies: glib,
+  link_with: static_library('common', 'common.c', '../../harness/paths.c',
+                            dependencies: glib,
                             include_directories: top_include),
   include_directories: top_include,
   dependencies: [glib, json_glib])
 
 # NAME-test.c, and its suite.
 guest_tests = {
+  'cache': 'guest',
+  'endings': 'guest',
+  'own-kernel': 'full',
+  'run': 'guest',
+  'software': 'guest',
 }
 foreach name, suite : guest_tests
   test(name, executable(name + '-test', name + '-test.c',
