@@ -15,6 +15,7 @@ static const Architecture arm = {
     .init = "init-arm64",
     .append = "console=ttyAMA0 earlycon",
     .fragment = "arm64",
+    .suite = "coresight",
     .device_prefix = "coresight-",
     .elf_machines = { EM_AARCH64, EM_ARM },
     .is_virt = true,
@@ -28,6 +29,7 @@ static const Architecture powerpc = {
     .append =
         "console=ttyS0 sysctl.kernel.perf_event_max_sample_rate=100000000",
     .fragment = "powerpc",
+    .suite = "e500",
     .device_prefix = "e500-",
     .elf_machines = { EM_PPC, EM_PPC64 },
 };

@@ -20,6 +20,7 @@ typedef struct Architecture {
     const char *append; /* kernel arguments that name the console */
     /* What its kernels need: kernel-drivers/NAME.config, or NULL. */
     const char *fragment;
+    const char *suite; /* its directory in kernel-drivers/suite/ */
     /* --set DEVICE.PROPERTY reaches the QOM type of this prefix and DEVICE. */
     const char *device_prefix;
     unsigned elf_machines[2]; /* EM_* of the programs that it runs */

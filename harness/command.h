@@ -41,10 +41,14 @@ int report(const GError *error);
 /* Print one line of progress or complaint on standard error. */
 void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
+/* @words as one would type them into a shell. */
+char *shell_line(const char *const *words);
+
 /* argv[0] is the command's name. Each returns the exit status. */
 int command_decode(int argc, char **argv);
 int command_prepare(int argc, char **argv);
 int command_run(int argc, char **argv);
+int command_test(int argc, char **argv);
 int command_verify(int argc, char **argv);
 
 #endif

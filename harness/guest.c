@@ -202,6 +202,9 @@ Guest *guest_new(const Options *options, GuestWrites writes, GError **errp)
     if (options->acpi && !add_firmware(guest, errp)) {
         return NULL;
     }
+    if (options->gdb) {
+        machine_add_gdb(&guest->machine, scratch_path(guest->scratch, "gdb"));
+    }
     if (options->elf) {
         if (!program_check_elf(options->board->arch, options->elf, errp)) {
             return NULL;
@@ -300,14 +303,9 @@ static char **make_qemu_argv(const Guest *guest, bool resume)
 static void print_qemu_argv(const Guest *guest)
 {
     g_auto(GStrv) argv = make_qemu_argv(guest, false);
+    g_autofree char *line = shell_line((const char *const *)argv);
 
-    for (char **arg = argv; *arg; arg++) {
-        g_autofree char *quoted = g_shell_quote(*arg);
-        bool plain = g_regex_match_simple("^[-a-zA-Z0-9_=+,.:/]+\\z", *arg,
-                                          G_REGEX_RAW, 0);
-
-        printf("%s%c", plain ? *arg : quoted, arg[1] ? ' ' : '\n');
-    }
+    puts(line);
 }
 
 static SessionResult run_session(const Guest *guest, SessionPlan plan,
@@ -319,14 +317,25 @@ static SessionResult run_session(const Guest *guest, SessionPlan plan,
     return session_run(&plan, errp);
 }
 
-/*
- * --console is there to show the boot, and we cannot know what --qemu-arg
- * brings in: a disk, say, that has changed since.
- */
+/* What --qemu-arg brings in, such as a disk, may have changed unseen. */
 static bool may_resume(const Options *options)
 {
     return options->board->arch->can_resume && !options->board->is_stock &&
-           !options->cold && !options->console && !*options->qemu_args;
+           !options->cold && !options->gdb && !*options->qemu_args;
+}
+
+static char *gdb_command(Guest *guest)
+{
+    g_autofree char *target = g_strconcat(
+        "target remote ", scratch_path(guest->scratch, "gdb"), NULL);
+    g_autofree char *symbols =
+        guest->files ? guest_files_find(guest->files, "[kernel.kallsyms]")
+                     : g_strdup(guest->options->elf);
+    /* gdb looks for the kernel's scripts beside the real vmlinux. */
+    g_autofree char *real = symbols ? realpath(symbols, NULL) : NULL;
+
+    return shell_line(
+        (const char *[]){ "gdb-multiarch", "-ex", target, real, NULL });
 }
 
 static int run_linux(Guest *guest, SessionPlan plan, GError **errp)
@@ -362,8 +371,10 @@ int guest_run(Guest *guest, char *const *argv, int out_fd, GError **errp)
 {
     const Options *options = guest->options;
     g_autoptr(GString) job = NULL;
+    g_autofree char *gdb = options->gdb ? gdb_command(guest) : NULL;
     SessionPlan plan = {
         .options = options,
+        .gdb_command = gdb,
         .out_fd = out_fd,
         .console_fd = -1,
         .dir = guest->dir,

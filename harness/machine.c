@@ -101,6 +101,15 @@ void machine_add_firmware(Machine *machine, const char *path)
     add(machine->guest_args, "-bios", "%s", path);
 }
 
+void machine_add_gdb(Machine *machine, const char *socket)
+{
+    g_autofree char *path = qemu_escape(socket);
+
+    add(machine->host_args, "-chardev",
+        "socket,id=gdb,server=on,wait=off,path=%s", path);
+    add(machine->host_args, "-gdb", "chardev:gdb");
+}
+
 void machine_add_elf(Machine *machine, const char *path)
 {
     add(machine->guest_args, "-kernel", "%s", path);
@@ -138,9 +147,9 @@ void machine_add_linux(Machine *machine, const Options *options,
     GPtrArray *args = machine->guest_args;
 
     add(args, "-kernel", "%s/image", kernel_dir);
-    add(args, "-append", "%s loglevel=%d " KERNEL_ARGUMENTS " %s",
+    add(args, "-append", "%s loglevel=%d " KERNEL_ARGUMENTS " %s%s",
         options->board->arch->append, options->console ? 8 : 5,
-        options->append ?: "");
+        options->gdb ? "nokaslr " : "", options->append ?: "");
     add(args, "-device", "virtio-serial-pci,%s,max_ports=2", address);
     add(args, "-device", "virtserialport,chardev=port,name=" WIRE_PORT_NAME);
     add(machine->host_args, "-chardev", "socket,id=port,fd=%d", QEMU_PORT);

@@ -19,6 +19,7 @@ typedef struct Machine {
 /* Each of the others adds to what the first began. */
 void machine_init(Machine *machine, const Options *options);
 void machine_add_firmware(Machine *machine, const char *path);
+void machine_add_gdb(Machine *machine, const char *socket);
 void machine_add_elf(Machine *machine, const char *path);
 void machine_add_linux(Machine *machine, const Options *options,
                        const char *kernel_dir, const char *initramfs,

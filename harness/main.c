@@ -21,6 +21,7 @@ static const struct {
     { "run", command_run, "Run a command, or a shell, in a guest" },
     { "verify", command_verify, "Prove that a trace is what really ran" },
     { "decode", command_decode, "Decode perf.data, a snapshot or a raw dump" },
+    { "test", command_test, "Run the driver suite on a kernel" },
     { "prepare", command_prepare, "Fill the cache, for use with --offline" },
     { "help", command_help, "Show this list" },
 };

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 config = configuration_data()
+config.set_quoted('VERSION', meson.project_version())
 config.set_quoted('SOURCE_DIR', meson.project_source_root())
 config.set_quoted('BUILD_DIR', meson.project_build_root())
 config.set_quoted('QEMU_BUILD_DIR', qemu_build)
@@ -22,6 +23,7 @@ harness_sources = files(
   'program.c',
   'qemu.c',
   'recording.c',
+  'results.c',
   'run.c',
   'saved.c',
   'scratch.c',
@@ -29,6 +31,9 @@ harness_sources = files(
   'shares.c',
   'software.c',
   'streams.c',
+  'suite.c',
+  'test-case.c',
+  'test.c',
   'topology.c',
   'verify-counts.c',
   'verify-files.c',

@@ -37,3 +37,18 @@ int report(const GError *error)
     }
     return error->domain == HARNESS_ERROR ? error->code : STATUS_OWN_FAULT;
 }
+
+char *shell_line(const char *const *words)
+{
+    GString *line = g_string_new(NULL);
+
+    for (; *words; words++) {
+        g_autofree char *quoted = g_shell_quote(*words);
+        bool plain = g_regex_match_simple("^[-a-zA-Z0-9_=+,.:/@]+\\z", *words,
+                                          G_REGEX_RAW, 0);
+
+        g_string_append_printf(line, "%s%s", line->len ? " " : "",
+                               plain ? *words : quoted);
+    }
+    return g_string_free(line, false);
+}

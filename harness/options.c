@@ -69,6 +69,8 @@ static void add_entries(GOptionContext *context, Options *o, Unchecked *u)
         TEXT("console", &o->console, "FILE", "Keep the kernel's messages"),
         TEXT("timeout", &u->timeout, "SECONDS", "Stop the guest after this"),
         FLAG("cold", &o->cold, "Boot, even if a saved guest could resume"),
+        FLAG("gdb", &o->gdb,
+             "Wait for a debugger before the first instruction"),
         FLAG("offline", &o->offline, "Fail rather than download"),
         FLAG("dry-run", &o->dry_run,
              "Show QEMU's command line and the topology"),

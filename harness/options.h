@@ -36,6 +36,7 @@ typedef struct Options {
     char *console;
     double timeout; /* seconds; 0 is none */
     gboolean cold;
+    gboolean gdb;
     gboolean offline;
     gboolean dry_run;
     gboolean update; /* prepare's own */

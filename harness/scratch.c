@@ -30,7 +30,7 @@ static int remove_entry(const char *path, const struct stat *st, int type,
     return 0;
 }
 
-static void remove_tree(const char *dir)
+void remove_tree(const char *dir)
 {
     nftw(dir, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }

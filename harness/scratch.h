@@ -19,4 +19,7 @@ void scratch_free(Scratch *scratch);
 const char *scratch_path(Scratch *scratch, const char *name);
 const char *scratch_dir(Scratch *scratch, const char *name);
 
+/* Follows no link. What cannot be removed stays. */
+void remove_tree(const char *dir);
+
 #endif

@@ -178,6 +178,19 @@ static void write_output(Session *s)
     }
 }
 
+static void log_console(Session *s, const char *data, size_t size)
+{
+    for (ssize_t done; s->plan->console_fd >= 0 && size; size -= done) {
+        done = write(s->plan->console_fd, data, size);
+        if (done < 0) {
+            stop(s, STATUS_OWN_FAULT, "cannot write to %s: %s",
+                 s->plan->options->console, g_strerror(errno));
+            return;
+        }
+        data += done;
+    }
+}
+
 static int number_at(const GString *payload, int index)
 {
     size_t offset = index ? strlen(payload->str) + 1 : 0;
@@ -194,6 +207,9 @@ static void take_frame(Session *s, WireType type, const GString *payload)
     case WIRE_VDSO:
         guest_files_save_vdso(s->plan->files, payload->str, payload->len,
                               s->error ? NULL : &s->error);
+        break;
+    case WIRE_LOG:
+        log_console(s, payload->str, payload->len);
         break;
     case WIRE_STARTED:
         s->started = s->input_wanted = true;
@@ -235,19 +251,6 @@ static void take_frames(Session *s)
            (payload = channel_take_frame(s->port, &type))) {
         take_frame(s, type, payload);
         g_string_free(payload, true);
-    }
-}
-
-static void log_console(Session *s, const char *data, size_t size)
-{
-    for (ssize_t done; s->plan->console_fd >= 0 && size; size -= done) {
-        done = write(s->plan->console_fd, data, size);
-        if (done < 0) {
-            stop(s, STATUS_OWN_FAULT, "cannot write to %s: %s",
-                 s->plan->options->console, g_strerror(errno));
-            return;
-        }
-        data += done;
     }
 }
 
@@ -405,6 +408,15 @@ static bool migrate(Session *s, const char *direction, const char *path)
     return await_monitor(s) && s->qemu.migrated;
 }
 
+static bool power_on(Session *s)
+{
+    if (s->plan->gdb_command) {
+        say("waiting for: %s", s->plan->gdb_command);
+        return true;
+    }
+    return command(s, "cont");
+}
+
 static void send_job(Session *s, unsigned flags)
 {
     GString *frames = s->port->to_send;
@@ -418,6 +430,9 @@ static void send_job(Session *s, unsigned flags)
     }
     frame_printf(frames, WIRE_TIME, "%" G_GINT64_FORMAT "%c%d",
                  now / G_USEC_PER_SEC, 0, (int)(now % G_USEC_PER_SEC));
+    if (s->plan->load_from && s->plan->console_fd >= 0) {
+        frame_append(frames, WIRE_REPEAT_LOG, "", 0);
+    }
     g_string_append_len(frames, s->plan->job->str, s->plan->job->len);
     frame_printf(frames, WIRE_START, "%s%c%u%c%u", s->plan->dir, 0, mask, 0,
                  flags);
@@ -436,7 +451,7 @@ static void run_linux(Session *s, SessionResult *result)
             !command(s, "cont")) {
             return;
         }
-    } else if (!command(s, "cont") || !await(s, &s->ready)) {
+    } else if (!power_on(s) || !await(s, &s->ready)) {
         return;
     }
     /* What went wrong in this boot must show in the next run too. */
@@ -520,7 +535,7 @@ SessionResult session_run(const SessionPlan *plan, GError **errp)
 
     s.built = command(&s, "qmp_capabilities");
     if (s.built && plan->options->elf) {
-        command(&s, "cont");
+        power_on(&s);
     } else if (s.built) {
         run_linux(&s, &result);
     }

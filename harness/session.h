@@ -14,8 +14,9 @@ typedef struct SessionPlan {
     const Options *options;
     char **qemu_argv;
     int out_fd;
-    int console_fd;  /* gets a copy of the console, or -1 */
-    gint64 deadline; /* on the monotonic clock, or 0 */
+    int console_fd;          /* gets a copy of the console, or -1 */
+    gint64 deadline;         /* on the monotonic clock, or 0 */
+    const char *gdb_command; /* the user's way to start the machine, or NULL */
 
     /* For Linux. */
     const GString *job; /* the frames up to WIRE_START */

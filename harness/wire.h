@@ -28,14 +28,15 @@ typedef struct WireHeader {
 
 typedef enum WireType {
     /* From the host, after WIRE_READY: the job. */
-    WIRE_SEED,     /* random bytes */
-    WIRE_TIME,     /* seconds, microseconds */
-    WIRE_HOSTNAME, /* name */
-    WIRE_MOUNT,    /* tag, WireAccess, path; the root comes first */
-    WIRE_LINK,     /* path, target */
-    WIRE_ENV,      /* NAME=VALUE */
-    WIRE_ARG,      /* text */
-    WIRE_START,    /* directory, umask, WIRE_*ON_TERMINAL */
+    WIRE_SEED,       /* random bytes */
+    WIRE_TIME,       /* seconds, microseconds */
+    WIRE_REPEAT_LOG, /* of a boot that this host has not seen */
+    WIRE_HOSTNAME,   /* name */
+    WIRE_MOUNT,      /* tag, WireAccess, path; the root comes first */
+    WIRE_LINK,       /* path, target */
+    WIRE_ENV,        /* NAME=VALUE */
+    WIRE_ARG,        /* text */
+    WIRE_START,      /* directory, umask, WIRE_*ON_TERMINAL */
 
     /* From the host, while the command runs. */
     WIRE_INPUT,  /* bytes, once the last are taken; none for the end */
@@ -46,6 +47,7 @@ typedef enum WireType {
     /* From the guest. */
     WIRE_READY, /* booted; nothing of the host's is in use yet */
     WIRE_VDSO,  /* bytes */
+    WIRE_LOG,   /* bytes */
     WIRE_STARTED,
     WIRE_CANNOT_START, /* errno's text, whether that is ENOENT */
     WIRE_OUTPUT,       /* bytes */

@@ -16,6 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/klog.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/time.h>
@@ -59,6 +60,27 @@ static void set_time(Frame *frame)
     settimeofday(&time, NULL);
 }
 
+static void repeat_log(void)
+{
+    enum {
+        SYSLOG_ACTION_READ_ALL = 3
+    };
+    static char log[WIRE_MAX_PAYLOAD];
+    int size = klogctl(SYSLOG_ACTION_READ_ALL, log, sizeof(log) - 1);
+    char *end = log, *rest = log;
+    const char *line;
+
+    log[size > 0 ? size : 0] = 0;
+    while ((line = strsep(&rest, "\n")) && rest) {
+        line += strspn(line, "<0123456789") + 1; /* the level: "<6>" */
+        size = strlen(line);
+        memmove(end, line, size);
+        end += size;
+        *end++ = '\n';
+    }
+    send_frame(WIRE_LOG, log, end - log);
+}
+
 static char **add_argument(char **argv, size_t *count, const char *text)
 {
     char **longer = reallocarray(argv, *count + 2, sizeof(*argv));
@@ -88,6 +110,9 @@ static int do_job(void)
             break;
         case WIRE_TIME:
             set_time(&frame);
+            break;
+        case WIRE_REPEAT_LOG:
+            repeat_log();
             break;
         case WIRE_HOSTNAME:
             if (sethostname(frame.data, frame.size - 1)) {

@@ -28,6 +28,18 @@ static void test_resume(void)
     g_assert_cmpstr(cold, !=, first);
 }
 
+static void test_console(void)
+{
+    for (int i = 0; i < 2; i++) {
+        g_autoptr(Outcome) o = sightline("run", "--console=console", "sh", "-c",
+                                         "echo later >/dev/kmsg");
+
+        assert_status(o, 0);
+        assert_script("grep -q '^.   *0.000000. Booting Linux' console;"
+                      "tail -n 1 console | grep -q later");
+    }
+}
+
 static void test_never_stale(void)
 {
     g_autoptr(Outcome) o = NULL;
@@ -96,6 +108,7 @@ int main(int argc, char **argv)
     g_setenv("SIGHTLINE_CACHE", "cache", true);
 
     g_test_add_func("/cache/resume", test_resume);
+    g_test_add_func("/cache/console", test_console);
     g_test_add_func("/cache/never-stale", test_never_stale);
     g_test_add_func("/cache/eight-at-once", test_eight_at_once);
     g_test_add_func("/cache/damage", test_damage);

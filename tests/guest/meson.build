@@ -14,6 +14,8 @@ guest_tests = {
   'own-kernel': 'full',
   'run': 'guest',
   'software': 'guest',
+  'suite': 'guest',
+  'whole-suite': 'full',
 }
 foreach name, suite : guest_tests
   test(name, executable(name + '-test', name + '-test.c',

@@ -7,7 +7,10 @@
 #include "tests/guest/common.h"
 
 #include <pty.h>
+#include <stdio.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/un.h>
 #include <sys/wait.h>
 
 #define ODD "a b,,c,\"d\" 'e'\n$f:\\ \xc3\xa9\xff"
@@ -195,6 +198,34 @@ static void test_terminal(void)
     close(terminal);
 }
 
+/* Do as gdb would: ask where the CPU stands, and let it go. */
+static void test_gdb(void)
+{
+    GSubprocess *process =
+        start_sightline(ARGS("run", "--gdb", "--timeout=600", "echo", "ran"));
+    g_autoptr(GDataInputStream) err =
+        g_data_input_stream_new(g_subprocess_get_stderr_pipe(process));
+    g_autofree char *line =
+        g_data_input_stream_read_line(err, NULL, NULL, NULL);
+    g_autoptr(GString) seen = g_string_new(NULL);
+    struct sockaddr_un address = { AF_UNIX };
+    int gdb = socket(AF_UNIX, SOCK_STREAM, 0);
+    g_autoptr(Outcome) o = NULL;
+
+    assert_contains(line, "target remote ");
+    sscanf(strstr(line, "target"), "target remote %107[^']", address.sun_path);
+    g_assert_no_errno(
+        connect(gdb, (struct sockaddr *)&address, sizeof(address)));
+    type(gdb, "$p20#d2");
+    read_until(gdb, seen, "$0000004000000000#"); /* the start of RAM */
+    type(gdb, "+$D#44");
+    read_until(gdb, seen, "$OK#");
+    close(gdb);
+    o = finish(process, NULL);
+    assert_status(o, 0);
+    g_assert_cmpstr(o->out, ==, "ran\n");
+}
+
 /* Root plays a user who may enter the cache and the checkout all the same. */
 static Outcome *run_as_user(const char *const *command)
 {
@@ -246,6 +277,7 @@ int main(int argc, char **argv)
     g_test_add_func("/run/slash", test_slash);
     g_test_add_func("/run/machine-options", test_machine_options);
     g_test_add_func("/run/terminal", test_terminal);
+    g_test_add_func("/run/gdb", test_gdb);
     g_test_add_func("/run/perf-as-user", test_perf_as_user);
     return g_test_run();
 }

@@ -1,0 +1,107 @@
+/*
+ * The driver suite's results: TAP as they come, and JUnit XML at the end.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "harness/results.h"
+
+#include <stdio.h>
+
+/* One line that both formats can hold, whatever a broken guest has said. */
+static char *printable(const char *text)
+{
+    char *line = g_utf8_make_valid(text ?: "", -1);
+
+    for (char *c = line; *c; c++) {
+        if (g_ascii_iscntrl(*c)) {
+            *c = ' ';
+        }
+    }
+    return line;
+}
+
+/* Escapes the strings among the arguments. */
+G_GNUC_PRINTF(2, 3)
+static void add_xml(GString *xml, const char *format, ...)
+{
+    g_autofree char *text = NULL;
+    va_list args;
+
+    va_start(args, format);
+    text = g_markup_vprintf_escaped(format, args);
+    va_end(args);
+    g_string_append(xml, text);
+}
+
+static unsigned total(const Results *results)
+{
+    return results->counts[VERDICT_PASS] + results->counts[VERDICT_FAIL] +
+           results->counts[VERDICT_SKIP];
+}
+
+void results_begin(Results *results, unsigned planned)
+{
+    results->properties = g_string_new(NULL);
+    results->cases = g_string_new(NULL);
+    printf("TAP version 13\n1..%u\n", planned);
+}
+
+void results_add_version(Results *results, const char *name, const char *value)
+{
+    g_autofree char *text = printable(value);
+
+    printf("# %s: %s\n", name, text);
+    fflush(stdout);
+    add_xml(results->properties, "    <property name=\"%s\" value=\"%s\"/>\n",
+            name, text);
+}
+
+void results_add(Results *results, const Result *result)
+{
+    g_autofree char *name = printable(result->name);
+    g_autofree char *reason = printable(result->reason);
+    g_autofree char *dir = printable(result->dir);
+    g_autofree char *repeat = printable(result->repeat);
+    GString *xml = results->cases;
+
+    results->counts[result->verdict]++;
+    printf("%sok %u - %s", result->verdict == VERDICT_FAIL ? "not " : "",
+           total(results), name);
+    add_xml(xml,
+            "  <testcase classname=\"sightline\" name=\"%s\" time=\"%.1f\">",
+            name, result->seconds);
+    if (result->verdict == VERDICT_SKIP) {
+        printf(" # SKIP %s", reason);
+        add_xml(xml, "<skipped message=\"%s\"/>", reason);
+    } else if (result->verdict == VERDICT_FAIL) {
+        printf("\n# %s\n# files: %s\n# repeat: %s", reason, dir, repeat);
+        add_xml(xml, "<failure message=\"%s\">files: %s\nrepeat: %s</failure>",
+                reason, dir, repeat);
+    }
+    putchar('\n');
+    fflush(stdout);
+    g_string_append(xml, "</testcase>\n");
+}
+
+bool results_write_junit(const Results *results, const char *path,
+                         GError **errp)
+{
+    g_autofree char *xml = g_strdup_printf(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+        "<testsuite name=\"sightline\" tests=\"%u\" failures=\"%u\" skipped=\"%u\">\n"
+        "  <properties>\n%s  </properties>\n%s</testsuite>\n",
+        total(results), results->counts[VERDICT_FAIL],
+        results->counts[VERDICT_SKIP], results->properties->str,
+        results->cases->str);
+
+    return g_file_set_contents(path, xml, -1, errp);
+}
+
+void results_clear(Results *results)
+{
+    if (results->cases) {
+        g_string_free(results->properties, true);
+        g_string_free(results->cases, true);
+    }
+}

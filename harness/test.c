@@ -1,0 +1,271 @@
+/*
+ * The command "test": choose tests of the driver suite, and run them.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "harness/command.h"
+#include "harness/config.h"
+#include "harness/guest.h"
+#include "harness/paths.h"
+#include "harness/scratch.h"
+#include "harness/test-case.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+/* Prints a line for each of the versions below, then the devices. */
+#define SURVEY                                                                 \
+    "exec >" GUEST_PRIVATE_DIR "/survey; uname -rv;"                           \
+    "echo \"$(perf --version)\"; ls /sys/bus/coresight/devices 2>/dev/null; :"
+
+static const char *const surveyed[] = { "kernel", "perf" };
+
+typedef struct Request {
+    char *junit, *shard, *out;
+    gboolean list;
+    unsigned shard_index, shard_count;
+    char **shared; /* the OPTIONS as they were typed */
+} Request;
+
+static void request_clear(Request *r)
+{
+    g_free(r->junit);
+    g_free(r->shard);
+    g_free(r->out);
+    g_strfreev(r->shared);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
+
+/* The arguments, less @own options and the patterns. */
+static char **shared_options(char **argv, const GOptionEntry *own,
+                             const Options *options)
+{
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_auto(GStrv) words = g_strdupv(argv);
+    unsigned end = g_strv_length(words) - g_strv_length(options->command);
+
+    end -= end > 1 && g_str_equal(words[end - 1], "--");
+    for (unsigned i = g_strv_length(words); i > end; i--) {
+        g_clear_pointer(&words[i - 1], g_free);
+    }
+    g_option_context_set_help_enabled(context, false);
+    g_option_context_set_ignore_unknown_options(context, true);
+    g_option_context_add_main_entries(context, own, NULL);
+    g_option_context_parse_strv(context, &words, NULL);
+    return g_strdupv(words + 1);
+}
+
+static bool parse_shard(Request *r, GError **errp)
+{
+    g_auto(GStrv) parts = g_strsplit(r->shard ?: "1/1", "/", 2);
+    guint64 index, count;
+
+    if (g_strv_length(parts) != 2 ||
+        !g_ascii_string_to_unsigned(parts[1], 10, 1, G_MAXINT, &count, NULL) ||
+        !g_ascii_string_to_unsigned(parts[0], 10, 1, count, &index, NULL)) {
+        return fail(errp, STATUS_BAD_INPUT,
+                    "--shard takes I/N with I from 1 to N, not '%s'", r->shard);
+    }
+    r->shard_index = index - 1;
+    r->shard_count = count;
+    return true;
+}
+
+static Options *parse(int argc, char **argv, Request *r, GError **errp)
+{
+    const GOptionEntry own[] = {
+        { "junit", 0, 0, G_OPTION_ARG_FILENAME, &r->junit,
+          "Write the results as JUnit XML too", "FILE" },
+        { "shard", 0, 0, G_OPTION_ARG_FILENAME, &r->shard,
+          "Run the Ith of N parts", "I/N" },
+        { "out", 0, 0, G_OPTION_ARG_FILENAME, &r->out,
+          "Keep the files of failed tests here", "DIR" },
+        { "list", 0, 0, G_OPTION_ARG_NONE, &r->list, "Only name the tests" },
+        G_OPTION_ENTRY_NULL,
+    };
+    g_auto(GStrv) typed = g_strdupv(argv);
+    g_autoptr(Options) o = options_parse(
+        argc, argv, "[PATTERN...]",
+        "Run the driver suite, or the tests that match a PATTERN, and print TAP.",
+        own, errp);
+
+    if (!o || !parse_shard(r, errp)) {
+        return NULL;
+    }
+    if (o->elf || o->gdb || o->console) {
+        fail(errp, STATUS_BAD_INPUT, "test cannot be used with --%s",
+             o->elf   ? "elf"
+             : o->gdb ? "gdb"
+                      : "console");
+        return NULL;
+    }
+    r->shared = shared_options(typed, own, o);
+    return g_steal_pointer(&o);
+}
+
+/* Returns the lines that SURVEY prints. */
+static char **survey(const Options *options, GError **errp)
+{
+    g_autoptr(Guest) guest = guest_new(options, GUEST_WRITES_DISCARDED, errp);
+    char *argv[] = { "sh", "-c", SURVEY, NULL };
+    g_autofree char *path = NULL;
+    g_autofree char *text = NULL;
+
+    if (!guest || guest_run(guest, argv, STDERR_FILENO, errp) < 0) {
+        return NULL;
+    }
+    path = g_build_filename(guest_private_dir(guest), "survey", NULL);
+    if (!g_file_get_contents(path, &text, NULL, NULL)) {
+        text = g_strdup("");
+    }
+    return g_strsplit(text, "\n", -1);
+}
+
+/* "sink" stands for "sink/tmc_etr0" too. */
+static bool is_wanted(const char *name, char *const *patterns)
+{
+    g_autofree char *group = g_strndup(name, strcspn(name, "/"));
+
+    for (char *const *p = patterns; *p; p++) {
+        if (g_pattern_match_simple(*p, name) ||
+            g_pattern_match_simple(*p, group)) {
+            return true;
+        }
+    }
+    return !*patterns;
+}
+
+static void choose(GPtrArray *tests, const Request *r, char *const *patterns)
+{
+    for (unsigned i = 0, matched = 0; i < tests->len;) {
+        const SuiteTest *test = tests->pdata[i];
+
+        if (is_wanted(test->name, patterns) &&
+            matched++ % r->shard_count == r->shard_index) {
+            i++;
+        } else {
+            g_ptr_array_remove_index(tests, i);
+        }
+    }
+}
+
+static void add_versions(Results *results, const Options *options, char **lines)
+{
+    g_autofree char *qemu = qemu_path(options->board->qemu);
+    g_autofree char *text = NULL;
+
+    results_add_version(results, "sightline", VERSION);
+    if (g_spawn_sync(NULL, (char *[]){ qemu, "--version", NULL }, NULL,
+                     G_SPAWN_DEFAULT, NULL, NULL, &text, NULL, NULL, NULL)) {
+        text[strcspn(text, "\n")] = 0;
+        results_add_version(results, "qemu", text);
+    }
+    results_add_version(results, "board", options->board->name);
+    for (size_t i = 0; i < G_N_ELEMENTS(surveyed); i++) {
+        results_add_version(results, surveyed[i], lines[i]);
+    }
+}
+
+/* A new directory, so nothing of the user's is ever in the way. */
+static char *make_test_dir(const Request *r, const char *name, GError **errp)
+{
+    g_autofree char *top =
+        r->out ? g_canonicalize_filename(r->out, NULL) : cache_path("failures");
+    g_autofree char *base = g_strconcat(name, "-XXXXXX", NULL);
+    g_autofree char *dir =
+        g_build_filename(top, g_strdelimit(base, "/", '-'), NULL);
+
+    if (g_mkdir_with_parents(top, 0777) || !g_mkdtemp_full(dir, 0777)) {
+        fail(errp, STATUS_BAD_INPUT, "cannot write to %s: %s", top,
+             g_strerror(errno));
+        return NULL;
+    }
+    return g_steal_pointer(&dir);
+}
+
+static bool run_test(const Request *r, const SuiteTest *test, Results *results,
+                     GError **errp)
+{
+    g_autofree char *dir = make_test_dir(r, test->name, errp);
+    g_autofree char *options = shell_line((const char *const *)r->shared);
+    g_autofree char *repeat = g_strdup_printf("sightline test %s%s%s", options,
+                                              *options ? " " : "", test->name);
+    g_autofree char *reason = NULL;
+    g_autoptr(GTimer) timer = g_timer_new();
+    Result result = { .name = test->name, .dir = dir, .repeat = repeat };
+    bool ran = dir && test_case_run(test, r->shared, dir, &result.verdict,
+                                    &reason, errp);
+
+    if (ran) {
+        result.seconds = g_timer_elapsed(timer, NULL);
+        result.reason = reason;
+        results_add(results, &result);
+    }
+    if (dir && (!ran || result.verdict != VERDICT_FAIL)) {
+        remove_tree(dir);
+    }
+    return ran;
+}
+
+static int run_tests(const Request *r, const Options *options,
+                     const GPtrArray *tests, char **lines)
+{
+    g_autoptr(GError) error = NULL;
+    g_auto(Results) results = { 0 };
+
+    results_begin(&results, tests->len);
+    add_versions(&results, options, lines);
+    for (unsigned i = 0; i < tests->len; i++) {
+        if (!run_test(r, tests->pdata[i], &results, &error)) {
+            puts("Bail out!");
+            return report(error);
+        }
+    }
+    if (r->junit && !results_write_junit(&results, r->junit, &error)) {
+        return report(error);
+    }
+    say("%u passed, %u failed, %u skipped", results.counts[VERDICT_PASS],
+        results.counts[VERDICT_FAIL], results.counts[VERDICT_SKIP]);
+    return results.counts[VERDICT_PASS] && !results.counts[VERDICT_FAIL]
+               ? STATUS_OK
+               : STATUS_CHECK_FAILED;
+}
+
+int command_test(int argc, char **argv)
+{
+    g_auto(Request) r = { 0 };
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Options) options = parse(argc, argv, &r, &error);
+    g_auto(GStrv) lines = options ? survey(options, &error) : NULL;
+    g_autoptr(GPtrArray) tests = NULL;
+
+    if (!lines) {
+        return report(error);
+    }
+    if (options->dry_run) {
+        return STATUS_OK;
+    }
+    if (g_strv_length(lines) < G_N_ELEMENTS(surveyed)) {
+        say("the guest cannot run the suite's shell scripts");
+        return STATUS_BAD_INPUT;
+    }
+    tests = suite_load(options->board->arch, lines + G_N_ELEMENTS(surveyed),
+                       &error);
+    if (!tests) {
+        return report(error);
+    }
+    choose(tests, &r, options->command);
+    if (!tests->len) {
+        say("there is no such test for this board");
+        return STATUS_CHECK_FAILED;
+    }
+    if (r.list) {
+        for (unsigned i = 0; i < tests->len; i++) {
+            puts(((SuiteTest *)tests->pdata[i])->name);
+        }
+        return STATUS_OK;
+    }
+    return run_tests(&r, options, tests, lines);
+}

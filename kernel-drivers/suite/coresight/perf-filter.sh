@@ -1,0 +1,8 @@
+# shellcheck shell=sh
+# SPDX-License-Identifier: GPL-2.0-or-later
+#
+# An address filter on one file, which is mapped only after the event has begun.
+#
+# verify: --event cs_etm//u --filter 'filter * @ /usr/bin/sort'
+
+work

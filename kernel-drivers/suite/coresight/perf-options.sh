@@ -1,0 +1,8 @@
+# shellcheck shell=sh
+# SPDX-License-Identifier: GPL-2.0-or-later
+#
+# The options that change which packets come.
+#
+# verify: --event cs_etm/cycacc,retstack,timestamp,contextid/u --allow-loss
+
+work
