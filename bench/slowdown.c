@@ -45,15 +45,14 @@ static const Workload workloads[] = {
       "d[str(i % 997)] = d.get(str(i % 991), 0) + i\"" },
     { "syscalls", false,
       "dd if=/dev/zero of=/dev/null bs=1 count=$((n * 20000)) status=none" },
-    { "fork-exec", false,
-      "for ((i = 0; i < n * 20; i++)); do /bin/true; done" },
+    { "fork-exec", false, "for ((i = 0; i < n * 8; i++)); do /bin/true; done" },
     { "perl", true,
       "perl -e \"for (1 .. $n * 20000) { \\$h{\\$_ % 97} .= \\$1 "
       "if (\\$_ * 7919) =~ /(\\d)\\1/ }\"" },
     { "sort", true, "seq $((n * 40000)) | sort -r --parallel=1" },
 };
 
-#define SNAPSHOT "--snapshot=e -m,16M -e "
+#define SNAPSHOT "--kcore --snapshot=e -m,16M -e "
 
 static const Setup setups[] = {
     { "stock", "virt" },
@@ -153,7 +152,7 @@ static void read_trace(const char *path, Result *result)
     g_assert_nonnull(count);
     result->bits_per_instruction =
         8.0 * kept / g_ascii_strtod(strchr(count, ':') + 1, NULL);
-    remove(path);
+    outcome_free(finish(start_program(ARGS("rm", "-r", path)), NULL));
 }
 
 static void run_setup(size_t s, int round)

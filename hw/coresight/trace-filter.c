@@ -8,9 +8,11 @@
 #include "qemu/osdep.h"
 #include "hw/coresight/trace-unit.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): @n is declared, not evaluated */
 #define FOR_EACH_BIT(n, mask)                                                  \
     for (unsigned n##_rest = (mask), n = ctz32(n##_rest); n##_rest;            \
          n##_rest &= n##_rest - 1, n = ctz32(n##_rest))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static uint64_t single_address(const TraceUnit *tu, unsigned n)
 {

@@ -71,7 +71,7 @@ static unsigned rounds;
 typedef struct Digest {
     const Programming *filter;
     bool started;
-    unsigned el;
+    int el;
     /* Of the code that the filter lets through, a halfword at a time. */
     uint64_t hash, halfwords;
     /* Blocks with none of it, that are not next to any either. */
@@ -147,7 +147,7 @@ static Digest read_trace(const Programming *filter)
             if (e->kind == SL_ELEMENT_RANGE) {
                 add_range(&d, e);
             } else if (e->kind == SL_ELEMENT_CONTEXT) {
-                d.el = e->context.el;
+                d.el = (uint8_t)e->context.el;
             }
             d.trace_ons += e->kind == SL_ELEMENT_TRACE_ON;
         }
