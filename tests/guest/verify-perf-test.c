@@ -8,7 +8,6 @@
 #include "decoder/verify/scope.h"
 #include "tests/guest/verify-common.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #define DECODE                                                                 \
@@ -16,6 +15,9 @@
     "perf report --stdio --itrace=i1000i >report;"                             \
     "perf report -D >dump;"                                                    \
     "perf script --itrace=b -F ip,addr >branches"
+
+/* perf remarks on each record whose data a snapshot no longer holds. */
+#define OVERWRITTEN "CS ETM: Couldn't find auxtrace buffer"
 
 typedef struct Branch {
     uint64_t from, to;
@@ -127,10 +129,15 @@ static void test_mode(const void *data)
     run = sightline("run", "--kernel", test_kernel(), "--", "sh", "-c", DECODE,
                     "sh", mode->name);
     assert_status(run, 0);
-    g_assert_cmpstr(run->err, ==, "");
+    if (mode->tail_only) {
+        g_assert_true(
+            g_regex_match_simple("^(" OVERWRITTEN ".*\n)*$", run->err, 0, 0));
+    } else {
+        g_assert_cmpstr(run->err, ==, "");
+    }
 
     report = read_output(mode->name, "report");
-    assert_contains(report, "libc.so.6");
+    assert_contains(report, mode->tail_only ? "collatz" : "libc.so.6");
     dump = read_output(mode->name, "dump");
     assert_contains(dump, "I_ATOM_F");
     g_assert_null(strstr(dump, "I_BAD"));
@@ -143,9 +150,12 @@ int main(int argc, char **argv)
     const Mode modes[] = {
         { "thread", ARGS("--out=thread", "--perf-arg=--per-thread", "ls") },
         { "cpu", ARGS("--out=cpu", "ls") },
-        { "snapshot",
-          ARGS("--out=snapshot", "--cpus=1", "--allow-loss", "--perf-arg=-Se",
-               "--perf-arg=--mmap-pages=,32K", "ls"),
+        { "snapshot", ARGS("--out=snapshot", "--perf-arg=-Se", "ls") },
+        /* This makes about one and a half buffers of trace. */
+        { "wrapped",
+          ARGS("--out=wrapped", "--allow-loss", "--perf-arg=--per-thread",
+               "--perf-arg=-Se", "--perf-arg=--mmap-pages=,64K", "./workload",
+               "calls", "10000"),
           true },
     };
 
