@@ -9,7 +9,7 @@
 #include <string.h>
 
 #define KEPT "kept"
-#define PLACES 12 /* for each kind of damage */
+#define PLACES (g_test_thorough() ? 200 : 12) /* for each kind of damage */
 #define IGNORE 0x70
 
 typedef struct Packet {

@@ -16,8 +16,10 @@
     "perf report -D >dump;"                                                    \
     "perf script --itrace=b -F ip,addr >branches"
 
-/* perf remarks on each record whose data a snapshot no longer holds. */
-#define OVERWRITTEN "CS ETM: Couldn't find auxtrace buffer"
+/* perf remarks on records that a snapshot no longer holds, and on the fill. */
+#define WRAP_REMARKS                                                           \
+    "^(CS ETM: Couldn't find auxtrace buffer.*\n|Warning:\n|\n|"               \
+    "AUX data detected collision.*\n)*$"
 
 typedef struct Branch {
     uint64_t from, to;
@@ -130,8 +132,7 @@ static void test_mode(const void *data)
                     "sh", mode->name);
     assert_status(run, 0);
     if (mode->tail_only) {
-        g_assert_true(
-            g_regex_match_simple("^(" OVERWRITTEN ".*\n)*$", run->err, 0, 0));
+        g_assert_true(g_regex_match_simple(WRAP_REMARKS, run->err, 0, 0));
     } else {
         g_assert_cmpstr(run->err, ==, "");
     }
