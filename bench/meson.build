@@ -2,8 +2,15 @@
 
 # NAME.c, and what it needs. scripts/bench runs them.
 foreach name, dependencies : {
+  'e500': [guest_common, cc.find_library('m')],
   'slowdown': [guest_common, sightline_dep, cc.find_library('m')],
 }
   benchmark(name, executable(name, name + '.c', dependencies: dependencies,
                              build_by_default: false))
 endforeach
+
+# QEMU's own cache model, which bench/e500.c compares ours with.
+shared_module(
+  'cache', get_option('qemu_source') / 'contrib/plugins/cache.c',
+  c_args: [qemu_plugin_include, '-w'], dependencies: dependency('glib-2.0'),
+  build_by_default: false)

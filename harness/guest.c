@@ -209,7 +209,7 @@ Guest *guest_new(const Options *options, GuestWrites writes, GError **errp)
         if (!program_check_elf(options->board->arch, options->elf, errp)) {
             return NULL;
         }
-        machine_add_elf(&guest->machine, options->elf);
+        machine_add_elf(&guest->machine, options);
     } else if (!assemble_linux(guest, writes, errp)) {
         return NULL;
     }

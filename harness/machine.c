@@ -110,9 +110,13 @@ void machine_add_gdb(Machine *machine, const char *socket)
     add(machine->host_args, "-gdb", "chardev:gdb");
 }
 
-void machine_add_elf(Machine *machine, const char *path)
+void machine_add_elf(Machine *machine, const Options *options)
 {
-    add(machine->guest_args, "-kernel", "%s", path);
+    add(machine->guest_args, "-kernel", "%s", options->elf);
+    /* PowerPC has no semihosting. */
+    if (!options->board->arch->is_virt) {
+        return;
+    }
     add(machine->guest_args, "-semihosting-config",
         "enable=on,target=native,chardev=semihosting");
     add(machine->host_args, "-chardev", "file,id=semihosting,path=/dev/stdout");

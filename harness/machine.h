@@ -20,7 +20,7 @@ typedef struct Machine {
 void machine_init(Machine *machine, const Options *options);
 void machine_add_firmware(Machine *machine, const char *path);
 void machine_add_gdb(Machine *machine, const char *socket);
-void machine_add_elf(Machine *machine, const char *path);
+void machine_add_elf(Machine *machine, const Options *options);
 void machine_add_linux(Machine *machine, const Options *options,
                        const char *kernel_dir, const char *initramfs,
                        const GPtrArray *shares, const char *empty_dir);

@@ -1,15 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 # This compiler is installed only when the tests are built, so Meson must not
-# look for it. Nor may a test depend on its output, which "all" would then build.
+# look for it.
 powerpc_cc = ['env', 'powerpc-linux-gnu-gcc']
-powerpc_programs = []
 
 subdir('unit')
 subdir('guest')
 subdir('bare')
 subdir('fuzz')
-alias_target('powerpc-programs', powerpc_programs)
 
 # QEMU's build compiles tests/qtest/, because libqtest is part of it.
 qtests = {

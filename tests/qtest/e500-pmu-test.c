@@ -1,5 +1,5 @@
 /*
- * QTest for the e500 performance monitor: reset and migration
+ * QTest for the e500 performance monitor: reset, migration and options
  *
  * The monitor has no memory-mapped registers, so the guest runs a loop that
  * calls whatever code the test hands it.
@@ -24,7 +24,9 @@
 #define FCM0 0x08000000
 #define CE 0x04000000
 #define INSNS (2 << 16)
+#define DECODE_STALLS (18 << 16)
 #define DCACHE_RELOADS (41 << 16)
+#define LONG_DCACHE_MISSES (76 << 16)
 #define OVERFLOW 0x80000000
 #define MSR_EE 0x8000
 #define MSR_PMM 4
@@ -67,7 +69,7 @@ typedef struct Core {
     int counters;
 } Core;
 
-static char *directory, *program, *state;
+static char *directory, *program, *output;
 
 static void write_program(void)
 {
@@ -199,7 +201,7 @@ static void wait_for_migration(QTestState *qts)
 
 static QTestState *migrate(QTestState *source, const Core *core)
 {
-    g_autofree char *uri = g_strconcat("file:", state, NULL);
+    g_autofree char *uri = g_strconcat("file:", output, NULL);
     QTestState *destination;
 
     qtest_qmp_assert_success(
@@ -280,6 +282,38 @@ static void test_migrate_counting(const void *core)
     qtest_quit(qts);
 }
 
+static void test_absent_event(const void *core)
+{
+    g_autofree char *options = g_strdup_printf("-d unimp -D %s", output);
+    QTestState *qts = boot(core, options);
+    g_autofree char *log = NULL;
+    const char *line;
+
+    write_pmr(qts, PMLCA(0), DECODE_STALLS);
+    write_pmr(qts, PMLCA(1), DECODE_STALLS);
+    g_assert_cmpuint(read_pmr(qts, PMC(0)), ==, 0);
+    qtest_quit(qts);
+
+    g_assert_true(g_file_get_contents(output, &log, NULL, NULL));
+    line = strstr(log, "event 18 ");
+    g_assert_nonnull(line);
+    g_assert_null(strstr(line + 1, "event 18 "));
+}
+
+static void test_miss_cycles(const void *core)
+{
+    QTestState *qts = boot(core, "-global e500-pmu.miss-cycles=7");
+
+    for (int n = 0; n < 2; n++) {
+        write_pmr(qts, PMLCB(n), 6 + n);
+        write_pmr(qts, PMLCA(n), FCM0 | LONG_DCACHE_MISSES);
+    }
+    RUN(qts, SET_MSR(MSR_PMM), LWZ(4, 0x4000), SET_MSR(0));
+    g_assert_cmpuint(read_pmr(qts, PMC(0)), ==, 1);
+    g_assert_cmpuint(read_pmr(qts, PMC(1)), ==, 0);
+    qtest_quit(qts);
+}
+
 static void add_test(const Core *core, const char *name, GTestDataFunc run)
 {
     g_autofree char *path = g_strdup_printf("e500-pmu/%s/%s", core->name, name);
@@ -297,16 +331,18 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     directory = g_dir_make_tmp("e500-pmu-test-XXXXXX", NULL);
     program = g_build_filename(directory, "server.elf", NULL);
-    state = g_build_filename(directory, "state", NULL);
+    output = g_build_filename(directory, "state", NULL);
     write_program();
 
     add_test(core, "reset", test_reset);
     add_test(core, "migrate-state", test_migrate_state);
     add_test(core, "migrate-counting", test_migrate_counting);
+    add_test(core, "absent-event", test_absent_event);
+    add_test(&e500v2, "miss-cycles", test_miss_cycles);
     status = g_test_run();
 
     unlink(program);
-    unlink(state);
+    unlink(output);
     rmdir(directory);
     return status;
 }

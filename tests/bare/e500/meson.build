@@ -16,7 +16,6 @@ foreach machine : ['mpc8544ds', 'ppce500']
               '-DMPC8544DS=@0@'.format((machine == 'mpc8544ds').to_int()),
               '-o', '@OUTPUT@', '@INPUT@'],
     build_by_default: false)}
-  powerpc_programs += e500_programs[machine]
 endforeach
 
 foreach name, setup : {
@@ -25,11 +24,14 @@ foreach name, setup : {
   'e500mc': ['ppc', 'ppce500', ['-cpu', 'e500mc', '-smp', '2']],
   'e500mc-icount': ['ppc', 'ppce500', ['-cpu', 'e500mc', '-icount', '2']],
   'e5500': ['ppc64', 'ppce500', ['-cpu', 'e5500', '-smp', '2']],
-  'e6500': ['ppc64', 'ppce500', ['-cpu', 'e6500']],
 }
   test('bare-' + name, find_program('env'),
        args: [qemu_build / 'qemu-system-' + setup[0], '-M', setup[1], setup[2],
               '-nodefaults', '-display', 'none', '-serial', 'stdio',
-              '-no-reboot', '-kernel', e500_programs[setup[1]].full_path()],
+              '-no-reboot', '-kernel', e500_programs[setup[1]]],
        protocol: 'tap', suite: 'bare', timeout: 120)
 endforeach
+
+test('bare-e6500', sightline,
+     args: ['run', '--board', 'e6500', '--elf', e500_programs['ppce500']],
+     protocol: 'tap', suite: 'bare', timeout: 120)

@@ -7,13 +7,11 @@ e500_workload = custom_target(
   command: [powerpc_cc, '-static', '-O2', '-Wall',
             '-Werror', '-D_GNU_SOURCE', '-o', '@OUTPUT@', '@INPUT@'],
   build_by_default: false)
-powerpc_programs += e500_workload
 
 e500_perf_test = executable('perf-test', 'perf-test.c',
                             dependencies: guest_common, build_by_default: false)
 foreach board : ['e500v2', 'e500mc', 'e5500', 'e6500']
-  test('perf-' + board, e500_perf_test,
-       args: [e500_workload.full_path(), board],
+  test('perf-' + board, e500_perf_test, args: [e500_workload, board],
        protocol: 'tap', suite: board == 'e500v2' ? 'guest' : 'full',
        timeout: 3600)
 endforeach
