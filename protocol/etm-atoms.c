@@ -7,23 +7,13 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
-#include <string.h>
-
-#include "protocol/etm-packet.h"
-
-#define TABLE_ATOMS 9
+#include "protocol/etm-atoms.h"
 
 /* Format 6 is this many E atoms, then one atom of either kind. */
 #define RUN_MIN 3
 #define RUN_MAX 23
 
-typedef struct Packets {
-    uint8_t bytes[3];
-    uint8_t size;
-} Packets;
-
-/* Indexed by the atoms, with a 1 above them that gives their number. */
-static Packets table[2 << TABLE_ATOMS];
+EtmAtomPackets etm_atom_table[2 << ETM_TABLE_ATOMS];
 
 static uint8_t run_packet(unsigned run, bool last_is_e)
 {
@@ -42,7 +32,7 @@ static uint8_t single_packet(unsigned atoms, unsigned count)
         { "ENEN", 0xdf },  { "NEEEE", 0xf5 }, { "NNNNN", 0xd5 },
         { "NENEN", 0xd6 }, { "ENENE", 0xd7 },
     };
-    char text[TABLE_ATOMS + 1] = "";
+    char text[ETM_TABLE_ATOMS + 1] = "";
     unsigned oldest_lowest = 0;
 
     for (unsigned i = 0; i < count; i++) {
@@ -66,23 +56,18 @@ static uint8_t single_packet(unsigned atoms, unsigned count)
     return 0;
 }
 
-static const Packets *look_up(uint64_t atoms, unsigned count)
-{
-    return &table[1 << count | (atoms & ((1 << count) - 1))];
-}
-
 /* Try each first packet, longest first; shorter tails are in the table. */
-static Packets shortest_packets(unsigned atoms, unsigned count)
+static EtmAtomPackets shortest_packets(unsigned atoms, unsigned count)
 {
-    Packets best = { .size = sizeof(best.bytes) + 1 };
+    EtmAtomPackets best = { .size = sizeof(best.bytes) + 1 };
 
     for (unsigned rest = 0; rest < count; rest++) {
         uint8_t first = single_packet(atoms >> rest, count - rest);
-        const Packets *tail = look_up(atoms, rest);
+        const EtmAtomPackets *tail = etm_look_up_atoms(atoms, rest);
 
         if (first && tail->size + 1 < best.size) {
-            best = (Packets){ { first, tail->bytes[0], tail->bytes[1] },
-                              tail->size + 1 };
+            best = (EtmAtomPackets){ { first, tail->bytes[0], tail->bytes[1] },
+                                     tail->size + 1 };
         }
     }
     return best;
@@ -90,35 +75,27 @@ static Packets shortest_packets(unsigned atoms, unsigned count)
 
 static void __attribute__((constructor)) fill_table(void)
 {
-    for (unsigned count = 1; count <= TABLE_ATOMS; count++) {
+    for (unsigned count = 1; count <= ETM_TABLE_ATOMS; count++) {
         for (unsigned atoms = 0; atoms < 1U << count; atoms++) {
-            table[1 << count | atoms] = shortest_packets(atoms, count);
+            etm_atom_table[1 << count | atoms] = shortest_packets(atoms, count);
         }
     }
 }
 
-static uint8_t *put_packets(uint8_t *out, const Packets *packets)
+uint8_t *etm_put_many_atoms(uint8_t *out, uint64_t atoms, unsigned count)
 {
-    memcpy(out, packets, sizeof(*packets));
-    return out + packets->size;
-}
-
-void etm_write_atoms(EtmWriter *w, uint64_t atoms, unsigned count)
-{
-    uint8_t *out = w->out;
-
-    while (count > TABLE_ATOMS) {
+    while (count > ETM_TABLE_ATOMS) {
         /* The last atom cannot be part of the run: it ends the packet. */
         unsigned run = __builtin_clzll(~((atoms & ~1ULL) << (64 - count)));
 
-        if (run >= TABLE_ATOMS) {
+        if (run >= ETM_TABLE_ATOMS) {
             run = run < RUN_MAX ? run : RUN_MAX;
             count -= run + 1;
             *out++ = run_packet(run, atoms >> count & 1);
         } else {
-            count -= TABLE_ATOMS;
-            out = put_packets(out, look_up(atoms >> count, TABLE_ATOMS));
+            count -= ETM_TABLE_ATOMS;
+            out = etm_put_few_atoms(out, atoms >> count, ETM_TABLE_ATOMS);
         }
     }
-    w->out = put_packets(out, look_up(atoms, count));
+    return etm_put_few_atoms(out, atoms, count);
 }

@@ -4,8 +4,8 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
-#include <string.h>
-
+#include "protocol/etm-address.h"
+#include "protocol/etm-atoms.h"
 #include "protocol/etm-flow.h"
 
 enum {
@@ -89,7 +89,7 @@ static void write_timestamp(EtmFlow *f)
 }
 
 /* A timestamp gives the time of an element, so one must precede it. */
-static void pay_timestamp(EtmFlow *f)
+static inline void pay_timestamp(EtmFlow *f)
 {
     uint32_t elements = f->elements_since_timestamp;
 
@@ -100,7 +100,7 @@ static void pay_timestamp(EtmFlow *f)
     }
 }
 
-static void pay_cycle_count(EtmFlow *f)
+static inline void pay_cycle_count(EtmFlow *f)
 {
     uint32_t threshold = f->config.cycle_threshold;
 
@@ -156,11 +156,8 @@ static void write_context(EtmFlow *f)
     owe_timestamp(f);
 }
 
-static void pay_before_p0(EtmFlow *f)
+static void write_owed(EtmFlow *f)
 {
-    if (!(f->owed & OWE_BEFORE_P0)) {
-        return;
-    }
     etm_flow_flush(f);
     if (f->owed & OWE_SYNC) {
         pay_exception_return(f);
@@ -179,10 +176,19 @@ static void pay_before_p0(EtmFlow *f)
     f->owed &= ~OWE_BEFORE_P0;
 }
 
-static void pay_after_p0(EtmFlow *f)
+static inline void pay_before_p0(EtmFlow *f)
+{
+    if (f->owed & OWE_BEFORE_P0) {
+        write_owed(f);
+    }
+}
+
+static inline void pay_after_p0(EtmFlow *f)
 {
     pay_cycle_count(f);
-    pay_timestamp(f);
+    if (f->config.timestamps) {
+        pay_timestamp(f);
+    }
     /* Only here is it known what address a sync must be followed by. */
     if (sync_is_due(f)) {
         f->owed |= OWE_SYNC;
@@ -237,7 +243,8 @@ void etm_flow_set_context(EtmFlow *f, const EtmContext *context)
  * take the target from its own copy. Trace architectures differ on whether an
  * indirect call pushes or compares first, so its target is always sent.
  */
-static bool return_stack_predicts(EtmFlow *f, uint64_t target, uint64_t link)
+static inline bool return_stack_predicts(EtmFlow *f, uint64_t target,
+                                         uint64_t link)
 {
     if (link) {
         f->return_top = (f->return_top + 1) & RETURN_MASK;
@@ -353,28 +360,46 @@ void etm_flow_open_log(EtmFlow *f, EtmLog *log, size_t budget)
 
 static unsigned marker_of(uint64_t atoms)
 {
-    return 63 - __builtin_clzll(atoms);
+    return 63 ^ __builtin_clzll(atoms);
+}
+
+/* Returns the marker's position after the last atom that it has written. */
+static inline unsigned __attribute__((always_inline))
+write_entries(EtmFlow *f, const EtmLog *log, bool aarch64, bool return_stack)
+{
+    /* A copy stays in registers; the stream's bytes could alias the original */
+    EtmWriter writer = f->writer;
+    const EtmLogEntry *end = log->next;
+    unsigned written = f->log_bias;
+
+    for (const EtmLogEntry *e = log->entries; e < end; e++) {
+        /* An A64 branch can go to an odd address, which is not T32 code. */
+        uint64_t target = aarch64 ? e->target & ~3ULL : e->target;
+        unsigned position = marker_of(e->atoms);
+
+        if (return_stack && (return_stack_predicts(f, target, e->link) ||
+                             (e->link && e->target == ETM_LOG_DIRECT))) {
+            continue;
+        }
+        etm_write_atoms(&writer, e->atoms, position - written);
+        etm_write_address(&writer, target);
+        written = position;
+    }
+    f->writer = writer;
+    return written;
 }
 
 void etm_flow_read_log(EtmFlow *f, const EtmLog *log)
 {
-    /* An A64 branch can go to a misaligned address, which is not T32 code. */
-    uint64_t address_mask = f->context.aarch64 ? ~3ULL : ~0ULL;
-    unsigned written = f->log_bias;
+    bool return_stack = f->config.return_stack;
     unsigned end = marker_of(log->atoms);
+    unsigned written;
 
-    for (const EtmLogEntry *e = log->entries; e < log->next; e++) {
-        uint64_t target = e->target & address_mask;
-        unsigned position = marker_of(e->atoms);
-
-        if (f->config.return_stack &&
-            (return_stack_predicts(f, target, e->link) ||
-             (e->link && e->target == ETM_LOG_DIRECT))) {
-            continue;
-        }
-        etm_write_atoms(&f->writer, e->atoms, position - written);
-        etm_write_address(&f->writer, target);
-        written = position;
+    /* Give the common case a loop of its own, with no test left in it. */
+    if (f->context.aarch64 && !return_stack) {
+        written = write_entries(f, log, true, false);
+    } else {
+        written = write_entries(f, log, f->context.aarch64, return_stack);
     }
 
     f->elements_since_timestamp += end - f->log_bias - f->atom_count;

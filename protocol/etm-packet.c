@@ -1,13 +1,10 @@
 /*
- * ETMv4 and ETE packets, apart from atoms (etm-atoms.c).
+ * ETMv4 and ETE packets, apart from atoms and plain addresses.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
-#include <endian.h>
-#include <string.h>
-
-#include "protocol/etm-packet.h"
+#include "protocol/etm-address.h"
 
 enum {
     HEADER_TRACE_INFO = 0x01,
@@ -22,12 +19,8 @@ enum {
     HEADER_CYCLE_COUNT_3 = 0x10,
     HEADER_EVENT = 0x70,
     HEADER_CONTEXT = 0x81,
-    HEADER_ADDRESS_MATCH = 0x90,
-    /* For T32 code, each of the following is one higher. */
+    /* For T32 code, this is one higher. */
     HEADER_ADDRESS_64_WITH_CONTEXT = 0x85,
-    HEADER_ADDRESS_SHORT = 0x95,
-    HEADER_ADDRESS_32 = 0x9a,
-    HEADER_ADDRESS_64 = 0x9d,
 };
 
 #define CONTINUES 0x80
@@ -35,13 +28,6 @@ enum {
 static void put_byte(EtmWriter *w, uint8_t byte)
 {
     *w->out++ = byte;
-}
-
-static void put_le(EtmWriter *w, uint64_t value, unsigned size)
-{
-    value = htole64(value);
-    memcpy(w->out, &value, sizeof(value));
-    w->out += size;
 }
 
 /* Seven bits a byte, for as long as @significant has bits left. */
@@ -58,13 +44,6 @@ static void put_groups(EtmWriter *w, uint64_t value, uint64_t significant)
         value >>= 7;
     }
     put_byte(w, value);
-}
-
-static void push_history(EtmWriter *w, uint64_t address)
-{
-    w->history[2] = w->history[1];
-    w->history[1] = w->history[0];
-    w->history[0] = address;
 }
 
 void etm_write_sync(EtmWriter *w, unsigned cycle_threshold)
@@ -97,58 +76,12 @@ void etm_write_trace_on(EtmWriter *w)
     put_byte(w, HEADER_TRACE_ON);
 }
 
-/* The payload of a 64-bit address packet. A 32-bit one has its first half. */
-static uint64_t long_address(uint64_t address)
-{
-    uint64_t t32 = (address & ~0xffULL) | (address >> 1 & 0x7f);
-    uint64_t aligned = (address & ~0xffffULL) | (address >> 1 & 0x7f00) |
-                       (address >> 2 & 0x7f);
-
-    return address & ETM_ADDRESS_T32 ? t32 : aligned;
-}
-
-/*
- * The host cannot predict which form comes next, so this function computes
- * them all and selects one without branching.
- */
-void etm_write_address(EtmWriter *w, uint64_t address)
-{
-    static const struct {
-        uint8_t header;
-        uint8_t size;
-    } forms[] = {
-        { HEADER_ADDRESS_SHORT, 1 },
-        { HEADER_ADDRESS_SHORT, 2 },
-        { HEADER_ADDRESS_32, 4 },
-        { HEADER_ADDRESS_64, 8 },
-    };
-    unsigned t32 = address & ETM_ADDRESS_T32;
-    uint64_t changed = address ^ w->history[0];
-    uint64_t slots = address >> (2 - t32);
-    uint64_t changed_slots = changed >> (2 - t32);
-    unsigned form = (changed_slots >= 1 << 7) + (changed_slots >= 1 << 15) +
-                    (changed > UINT32_MAX);
-    uint64_t brief = (slots & 0x7f) | form * CONTINUES | (slots << 1 & 0xff00);
-    uint64_t is_long = -(uint64_t)(form >> 1);
-    unsigned matches = (address == w->history[0]) |
-                       (address == w->history[1]) << 1 |
-                       (address == w->history[2]) << 2;
-    unsigned is_new = -(unsigned)!matches;
-
-    push_history(w, address);
-    put_byte(
-        w, ((forms[form].header + t32) & is_new) |
-               ((HEADER_ADDRESS_MATCH + __builtin_ctz(matches | 8)) & ~is_new));
-    put_le(w, (long_address(address) & is_long) | (brief & ~is_long),
-           forms[form].size & is_new);
-}
-
 static void put_context(EtmWriter *w, const EtmContext *context, EtmIdSizes ids)
 {
     put_byte(w, context->el | context->aarch64 << 4 | context->non_secure << 5 |
                     !!ids.vmid << 6 | !!ids.context_id << 7);
-    put_le(w, context->vmid, ids.vmid);
-    put_le(w, context->context_id, ids.context_id);
+    etm_put(w, context->vmid, ids.vmid);
+    etm_put(w, context->context_id, ids.context_id);
 }
 
 void etm_write_context(EtmWriter *w, const EtmContext *context, EtmIdSizes ids)
@@ -164,9 +97,9 @@ void etm_write_context(EtmWriter *w, const EtmContext *context, EtmIdSizes ids)
 void etm_write_address_with_context(EtmWriter *w, uint64_t address,
                                     const EtmContext *context, EtmIdSizes ids)
 {
-    push_history(w, address);
+    etm_push_history(w, address);
     put_byte(w, HEADER_ADDRESS_64_WITH_CONTEXT + (address & ETM_ADDRESS_T32));
-    put_le(w, long_address(address), 8);
+    etm_put(w, etm_long_address(address), 8);
     put_context(w, context, ids);
 }
 
@@ -187,7 +120,7 @@ void etm_write_pe_reset(EtmWriter *w)
 {
     put_exception(w, ETM_EXCEPTION_RESET);
     put_byte(w, ETM_IGNORE_PACKET);
-    push_history(w, 0);
+    etm_push_history(w, 0);
 }
 
 void etm_write_exception_return(EtmWriter *w)

@@ -8,8 +8,10 @@
 #ifndef PROTOCOL_ETM_PACKET_H
 #define PROTOCOL_ETM_PACKET_H
 
+#include <endian.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 /* Every address here has this bit set if, and only if, the code is T32. */
 #define ETM_ADDRESS_T32 1
@@ -56,16 +58,18 @@ typedef struct EtmWriter {
     uint64_t timestamp;
 } EtmWriter;
 
+/* Append the low @size bytes of @value. */
+static inline void etm_put(EtmWriter *w, uint64_t value, unsigned size)
+{
+    value = htole64(value);
+    memcpy(w->out, &value, sizeof(value));
+    w->out += size;
+}
+
 /* A-sync and Trace Info. A @cycle_threshold of 0 means no cycle counting. */
 void etm_write_sync(EtmWriter *w, unsigned cycle_threshold);
 
 void etm_write_trace_on(EtmWriter *w);
-
-/* The low @count bits of @atoms, oldest first from the top; 1 is E. */
-void etm_write_atoms(EtmWriter *w, uint64_t atoms, unsigned count);
-
-/* The shortest packet that turns the history into @address. */
-void etm_write_address(EtmWriter *w, uint64_t address);
 
 void etm_write_context(EtmWriter *w, const EtmContext *context, EtmIdSizes ids);
 void etm_write_address_with_context(EtmWriter *w, uint64_t address,

@@ -102,6 +102,7 @@ static void start(TraceUnit *tu)
     EtmFlowConfig config;
 
     trace_resources_start(tu);
+    trace_filter_start(tu);
     config = flow_config(tu);
     etm_flow_init(&tu->flow, &config);
     if (!tu->design.ete) {
@@ -137,17 +138,22 @@ static bool run_block(TraceUnit *tu, uint64_t last, uint64_t end)
 
     etm_flow_count_cycles(&tu->flow, cycles);
     if (!e->context.prohibited) {
-        TraceMatches matches = trace_filter_match(tu, first, last);
+        TraceMatches matches = { 0 };
+        bool view = tu->filter.unarmed_view;
 
+        if (tu->filter.armed) {
+            matches = trace_filter_match(tu, first, last);
+            view = trace_filter_view(tu, matches, first, last);
+        }
         outputs = tu->resources.live ? trace_resources_run(tu, matches, cycles)
                                      : tu->resources.outputs;
-        traced |= trace_filter_view(tu, matches, first, last) && outputs.view;
+        traced |= view && outputs.view;
         set_active(tu, traced);
     }
 
-    if (traced) {
+    if (traced && !tu->flow.on) {
         etm_flow_start(&tu->flow, e->next);
-    } else {
+    } else if (!traced && tu->flow.on) {
         etm_flow_stop(&tu->flow);
     }
     if (outputs.timestamp && tu->resources.live) {
@@ -443,6 +449,7 @@ void trace_engine_post_load(TraceUnit *tu)
 
     trace_resources_start(tu);
     tu->resources.signals = signals;
+    trace_filter_start(tu);
     tu->flow.config = flow_config(tu);
     tu->publish_at = 0;
     set_mode(tu, TRACE_MODE_OFF);

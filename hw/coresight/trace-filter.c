@@ -96,11 +96,26 @@ static bool conditions_hold(const TraceFilter *f, uint64_t attributes,
             (f->vmid_matches & comparator));
 }
 
-/* Each change of context comes here, so spare it what nothing will look at. */
-static bool comparators_in_use(const TraceUnit *tu)
+static unsigned ends_of_ranges(unsigned ranges)
 {
-    return tu->regs[R_TRCVIIECTLR] || tu->regs[R_TRCVISSCTLR] ||
-           tu->regs[R_TRCBBCTLR] || tu->resources.live;
+    unsigned comparators = 0;
+
+    FOR_EACH_BIT(n, ranges) {
+        comparators |= 3 << 2 * n;
+    }
+    return comparators;
+}
+
+/* Each block and each change of context is spared the unused comparators. */
+void trace_filter_start(TraceUnit *tu)
+{
+    TraceMatches used = trace_resources_comparators(tu);
+
+    used.singles |= start_points(tu) | stop_points(tu);
+    used.ranges |= included_ranges(tu) | excluded_ranges(tu) |
+                   FIELD_EX64(tu->regs[R_TRCBBCTLR], TRCBBCTLR, RANGE);
+    tu->filter.used = (used.singles | ends_of_ranges(used.ranges)) &
+                      (BIT(2 * tu->design.address_pairs) - 1);
 }
 
 void trace_filter_set_context(TraceUnit *tu, const TraceContext *context)
@@ -109,26 +124,22 @@ void trace_filter_set_context(TraceUnit *tu, const TraceContext *context)
     TraceFilter *f = &tu->filter;
     unsigned level = TRACE_LEVEL(context->etm.non_secure, context->etm.el);
 
-    *f = (TraceFilter){
-        .level_traced =
-            !(FIELD_EX64(tu->regs[R_TRCVICTLR], TRCVICTLR, EXLEVEL) & level),
-    };
-    if (!comparators_in_use(tu)) {
-        return;
+    f->level_traced =
+        !(FIELD_EX64(tu->regs[R_TRCVICTLR], TRCVICTLR, EXLEVEL) & level);
+    f->armed = 0;
+    if (f->used || tu->resources.live) {
+        f->context_matches =
+            match_ids(context->etm.context_id, d->context_comparators,
+                      &tu->regs[R_TRCCIDCVR], &tu->regs[R_TRCCIDCCTLR]);
+        f->vmid_matches = match_ids(
+            context->etm.vmid, context->vmid_hidden ? 0 : d->vmid_comparators,
+            &tu->regs[R_TRCVMIDCVR], &tu->regs[R_TRCVMIDCCTLR]);
     }
-
-    f->context_matches =
-        match_ids(context->etm.context_id, d->context_comparators,
-                  &tu->regs[R_TRCCIDCVR], &tu->regs[R_TRCCIDCCTLR]);
-    if (!context->vmid_hidden) {
-        f->vmid_matches =
-            match_ids(context->etm.vmid, d->vmid_comparators,
-                      &tu->regs[R_TRCVMIDCVR], &tu->regs[R_TRCVMIDCCTLR]);
-    }
-    for (unsigned n = 0; n < 2 * d->address_pairs; n++) {
+    FOR_EACH_BIT(n, f->used) {
         f->armed |= conditions_hold(f, tu->regs[R_TRCACATR + 2 * n], level)
                     << n;
     }
+    f->unarmed_view = f->level_traced && is_started(tu) && !included_ranges(tu);
 }
 
 TraceMatches trace_filter_match(const TraceUnit *tu, uint64_t first,
@@ -211,13 +222,12 @@ bool trace_filter_broadcasts(const TraceUnit *tu, uint64_t address)
 /* The comparators at whose addresses ViewInst can change. */
 static unsigned edges(const TraceUnit *tu)
 {
-    unsigned comparators =
-        (start_points(tu) | stop_points(tu)) & tu->filter.armed;
+    unsigned armed = tu->filter.armed;
+    unsigned lower_ends =
+        armed & 0x5555 &
+        ends_of_ranges(included_ranges(tu) | excluded_ranges(tu));
 
-    FOR_EACH_BIT(n, included_ranges(tu) | excluded_ranges(tu)) {
-        comparators |= range_is_armed(tu, n) ? 3 << 2 * n : 0;
-    }
-    return comparators;
+    return (armed & (start_points(tu) | stop_points(tu))) | lower_ends * 3;
 }
 
 TraceRegion trace_filter_region(TraceUnit *tu, uint64_t address)

@@ -197,6 +197,14 @@ static void clock_once(TraceUnit *tu)
     }
 }
 
+static void count_quietly(TraceUnit *tu, uint32_t cycles)
+{
+    for (unsigned rest = tu->resources.counting; rest; rest &= rest - 1) {
+        tu->regs[R_TRCCNTVR + ctz32(rest)] -= cycles;
+    }
+    tu->resources.quiet_cycles -= cycles;
+}
+
 /* Run for @cycles with these signals from outside, and add to @outputs. */
 static void advance(TraceUnit *tu, uint64_t inputs, uint32_t cycles,
                     TraceOutputs *outputs)
@@ -211,10 +219,7 @@ static void advance(TraceUnit *tu, uint64_t inputs, uint32_t cycles,
         uint32_t skip = MIN(cycles, r->quiet_cycles);
 
         if (skip) {
-            for (unsigned rest = r->counting; rest; rest &= rest - 1) {
-                tu->regs[R_TRCCNTVR + ctz32(rest)] -= skip;
-            }
-            r->quiet_cycles -= skip;
+            count_quietly(tu, skip);
             cycles -= skip;
         } else {
             clock_once(tu);
@@ -255,6 +260,13 @@ TraceOutputs trace_resources_run(TraceUnit *tu, TraceMatches matches,
     TraceOutputs outputs = { 0 };
     bool view;
 
+    /* Strobing comes this way for nearly every block. */
+    if (cycles <= r->quiet_cycles && !(r->selected & ~STATE_SIGNALS) &&
+        !tu->filter.used) {
+        count_quietly(tu, cycles);
+        return r->outputs;
+    }
+
     levels = FIELD_DP64(levels, SIGNALS, RANGES, matches.ranges);
     levels = FIELD_DP64(levels, SIGNALS, CONTEXTS, tu->filter.context_matches);
     levels = FIELD_DP64(levels, SIGNALS, VMIDS, tu->filter.vmid_matches);
@@ -274,6 +286,20 @@ TraceOutputs trace_resources_run(TraceUnit *tu, TraceMatches matches,
     advance(tu, levels & r->selected, MAX(cycles, 1) - 1, &outputs);
     outputs.view = view;
     return outputs;
+}
+
+TraceMatches trace_resources_comparators(const TraceUnit *tu)
+{
+    TraceMatches used = {
+        .singles = FIELD_EX64(tu->resources.selected, SIGNALS, SINGLES),
+        .ranges = FIELD_EX64(tu->resources.selected, SIGNALS, RANGES),
+    };
+
+    for (unsigned n = 0; n < tu->design.single_shots; n++) {
+        used.singles |= FIELD_EX64(tu->regs[R_TRCSSCCR + n], TRCSSCCR, SAC);
+        used.ranges |= FIELD_EX64(tu->regs[R_TRCSSCCR + n], TRCSSCCR, ARC);
+    }
+    return used;
 }
 
 /* The input selectors that select @input. ETE knows it by its PMU event. */

@@ -98,7 +98,11 @@ typedef struct TraceEngine {
 /* What the comparators make of the current context, one bit for each. */
 typedef struct TraceFilter {
     bool level_traced;
+    /* The address comparators that matter, and those that can match now. */
+    uint16_t used;
     uint16_t armed;
+    /* With none armed, trace_filter_view() gives this for every block. */
+    bool unarmed_view;
     uint8_t context_matches;
     uint8_t vmid_matches;
 } TraceFilter;
@@ -194,6 +198,8 @@ typedef enum TraceRegion {
     TRACE_REGION_MIXED,
 } TraceRegion;
 
+/* After trace_resources_start(). */
+void trace_filter_start(TraceUnit *tu);
 void trace_filter_set_context(TraceUnit *tu, const TraceContext *context);
 
 /* @first and @last are the addresses of a block's first and last instruction */
@@ -228,6 +234,9 @@ typedef enum TraceInput {
 } TraceInput;
 
 void trace_resources_start(TraceUnit *tu);
+
+/* The comparators that any resource looks at. */
+TraceMatches trace_resources_comparators(const TraceUnit *tu);
 
 /* Clock live resources through a block. The view is its first cycle's. */
 TraceOutputs trace_resources_run(TraceUnit *tu, TraceMatches matches,

@@ -8,6 +8,7 @@
 #include <inttypes.h>
 
 #include "decoder/sightline.h"
+#include "protocol/etm-atoms.h"
 #include "protocol/etm-flow.h"
 
 #define REGIONS 3
