@@ -89,13 +89,20 @@ static void write_timestamp(EtmFlow *f)
 }
 
 /* A timestamp gives the time of an element, so one must precede it. */
-static inline void pay_timestamp(EtmFlow *f)
+static inline bool timestamp_is_due(const EtmFlow *f)
 {
     uint32_t elements = f->elements_since_timestamp;
 
-    if (((f->owed & OWE_TIMESTAMP) && elements) ||
-        ((f->owed & OWE_TIMESTAMP_SOON) && elements >= TIMESTAMP_SPACING) ||
-        (f->config.steady_timestamps && elements >= STEADY_TIMESTAMP_SPACING)) {
+    return f->config.timestamps &&
+           (((f->owed & OWE_TIMESTAMP) && elements) ||
+            ((f->owed & OWE_TIMESTAMP_SOON) && elements >= TIMESTAMP_SPACING) ||
+            (f->config.steady_timestamps &&
+             elements >= STEADY_TIMESTAMP_SPACING));
+}
+
+static inline void pay_timestamp(EtmFlow *f)
+{
+    if (timestamp_is_due(f)) {
         write_timestamp(f);
     }
 }
@@ -186,9 +193,7 @@ static inline void pay_before_p0(EtmFlow *f)
 static inline void pay_after_p0(EtmFlow *f)
 {
     pay_cycle_count(f);
-    if (f->config.timestamps) {
-        pay_timestamp(f);
-    }
+    pay_timestamp(f);
     /* Only here is it known what address a sync must be followed by. */
     if (sync_is_due(f)) {
         f->owed |= OWE_SYNC;
@@ -242,6 +247,7 @@ void etm_flow_set_context(EtmFlow *f, const EtmContext *context)
  * Update the return stack for a taken branch, and say whether the decoder can
  * take the target from its own copy. Trace architectures differ on whether an
  * indirect call pushes or compares first, so its target is always sent.
+ * The index is masked at each use, because it can come from a saved state.
  */
 static inline bool return_stack_predicts(EtmFlow *f, uint64_t target,
                                          uint64_t link)
@@ -351,7 +357,10 @@ void etm_flow_open_log(EtmFlow *f, EtmLog *log, size_t budget)
     unsigned room, marker;
 
     pay_before_p0(f);
-    room = ETM_LOG_ATOMS - f->atom_count;
+    /* These wait for a checkpoint, which frequent flushes could put off. */
+    room = sync_is_due(f) || timestamp_is_due(f)
+               ? 1
+               : ETM_LOG_ATOMS - f->atom_count;
     marker = ETM_LOG_ATOMS - (budget < room ? budget : room);
     f->log_bias = marker - f->atom_count;
     log->atoms = 1ULL << marker | (f->atoms & ((1ULL << f->atom_count) - 1));

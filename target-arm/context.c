@@ -9,6 +9,8 @@
 #include "hw/coresight/trbe.h"
 #include "target/arm/coresight/internals.h"
 
+FIELD(OSLSR_EL1, OSLK, 1, 1)
+
 /* TRFCR_ELx.TS */
 enum {
     TIME_VIRTUAL = 1,
@@ -56,7 +58,7 @@ void trace_cpu_context(CPUState *cs, bool self_hosted, TraceContext *context)
     ARMSecuritySpace space = arm_security_space(env);
     bool filtered = self_hosted && cpu_isar_feature(aa64_trf, ARM_CPU(cs));
 
-    context->os_locked = env->cp15.oslsr_el1 & 2;
+    context->os_locked = FIELD_EX64(env->cp15.oslsr_el1, OSLSR_EL1, OSLK);
     context->prohibited = filtered && is_prohibited(env, el, space);
     if (context->prohibited) {
         return;

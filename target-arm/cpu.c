@@ -5,6 +5,7 @@
  */
 
 #include "qemu/osdep.h"
+#include "exec/translation-block.h"
 #include "hw/coresight/trace-unit.h"
 #include "hw/coresight/trbe.h"
 #include "target/arm/coresight/internals.h"
@@ -72,14 +73,30 @@ bool arm_trace_realize(ARMCPU *cpu, Error **errp)
     return true;
 }
 
+/*
+ * CPUs share translated code unless they are in different clusters. They must
+ * not if their trace hardware differs, since its registers then do.
+ */
+static void separate_translations(CPUState *cs, const TracePort *port)
+{
+    const TraceDesign *d = &port->unit->design;
+    unsigned kind = d->ete | d->memory_mapped << 1 | !!port->trbe << 2;
+
+    cs->tcg_cflags =
+        (cs->tcg_cflags & ~CF_CLUSTER_MASK) | kind << CF_CLUSTER_SHIFT;
+}
+
 /* This is a Warm reset, which the trace unit survives and can trace. */
 void arm_trace_reset(ARMCPU *cpu)
 {
     TracePort *port = &cpu->env.trace;
 
     if (port->unit) {
+        /* The first reset is the first call after TCG has set the flags up. */
+        separate_translations(CPU(cpu), port);
         trace_unit_exception(port->unit, ETM_EXCEPTION_RESET,
                              arm_trace_pc(&cpu->env));
+        trace_unit_flush(port->unit);
         trace_unit_invalidate(port->unit);
     }
     if (port->trbe) {
@@ -157,7 +174,7 @@ void arm_trace_exception(ARMCPU *cpu)
     CPUARMState *env = &cpu->env;
     TraceUnit *tu = env->trace.unit;
 
-    if (tu && (tu->engine.running || tu->engine.stale)) {
+    if (tu) {
         trace_unit_exception(tu, exception_type(env, CPU(cpu)->exception_index),
                              arm_trace_pc(env));
     }
@@ -173,8 +190,20 @@ void arm_trace_halt(CPUARMState *env, unsigned size)
     if (is_instruction && (port->tb_mode & TRACE_MODE_WFX)) {
         trace_unit_branch(port->unit, ETM_P0_TAKEN, pc - size, size, pc);
     }
-    if (port->unit) {
-        trace_unit_flush(port->unit);
+    arm_trace_flush(env);
+}
+
+void arm_trace_flush(CPUARMState *env)
+{
+    if (env->trace.unit) {
+        trace_unit_flush(env->trace.unit);
+    }
+}
+
+void arm_trace_cpsr_written(CPUARMState *env, uint32_t mask)
+{
+    if (env->trace.unit && (mask & CPSR_M)) {
+        trace_unit_invalidate(env->trace.unit);
     }
 }
 
@@ -207,17 +236,12 @@ uint32_t HELPER(trace_branch)(CPUARMState *env, uint32_t p0, uint64_t address,
                              arm_trace_pc(env));
 }
 
-/* Untraced blocks are shared with CPUs that have no unit. */
 void HELPER(trace_invalidate)(CPUARMState *env)
 {
-    if (env->trace.unit) {
-        trace_unit_invalidate(env->trace.unit);
-    }
+    trace_unit_invalidate(env->trace.unit);
 }
 
 void HELPER(trace_barrier)(CPUARMState *env)
 {
-    if (env->trace.unit) {
-        trace_unit_flush(env->trace.unit);
-    }
+    trace_unit_flush(env->trace.unit);
 }

@@ -25,6 +25,12 @@ void arm_trace_exception(ARMCPU *cpu);
 /* The WFI or WFIT of @size bytes before the PC is about to halt the CPU. */
 void arm_trace_halt(CPUARMState *env, unsigned size);
 
+/* The CPU may be about to lose power. */
+void arm_trace_flush(CPUARMState *env);
+
+/* AArch32 can lower its level with no exception return. */
+void arm_trace_cpsr_written(CPUARMState *env, uint32_t mask);
+
 void arm_trace_software_increment(CPUARMState *env, uint64_t value);
 
 static inline bool isar_feature_aa64_trf(const ARMISARegisters *id)

@@ -241,7 +241,7 @@ void arm_trace_define_buffer_regs(ARMCPU *cpu)
     static const struct {
         const char *name;
         TrbeRegister op2;
-        unsigned trap_bit;
+        unsigned trap_bit; /* in HDFGRTR_EL2, which QEMU has no names for */
     } regs[] = {
         { "TRBBASER_EL1", TRBBASER, 50 },   { "TRBIDR_EL1", TRBIDR, 51 },
         { "TRBLIMITR_EL1", TRBLIMITR, 52 }, { "TRBMAR_EL1", TRBMAR, 53 },

@@ -117,7 +117,7 @@ static void start(TraceUnit *tu)
 static void stop(TraceUnit *tu)
 {
     etm_flow_restart(&tu->flow);
-    trace_output_publish(tu);
+    trace_output_flush(tu);
     tu->engine.committed = false;
     qatomic_store_release(&tu->engine.running, false);
 }
@@ -182,6 +182,7 @@ static void catch_up(TraceUnit *tu, uint64_t pc, bool after_branch)
         e->committed = run_block(tu, end - (pc & ETM_ADDRESS_T32 ? 2 : 4), end);
     }
     e->next = pc;
+    /* The log is closed now, whatever mode the running block was made for. */
     e->mode = TRACE_MODE_BLOCKS;
 }
 
@@ -311,7 +312,8 @@ bool trace_unit_branch(TraceUnit *tu, unsigned p0, uint64_t address,
     }
     e->committed = false;
     e->next = pc;
-    check_room(tu, traced);
+    /* Events make packets where no instruction is traced. */
+    check_room(tu, traced || (tu->resources.live && !e->context.prohibited));
 
     if (e->provisional) {
         close_window(tu);
@@ -358,7 +360,8 @@ void trace_unit_exception(TraceUnit *tu, EtmException type, uint64_t address)
     trace_unit_invalidate(tu);
 
     /* A sink on the bus can be read from another CPU at any time. */
-    if (type == ETM_EXCEPTION_IRQ && !trbe_is_enabled(tu->trbe)) {
+    if ((type == ETM_EXCEPTION_IRQ || type == ETM_EXCEPTION_FIQ) &&
+        !trbe_is_enabled(tu->trbe)) {
         trace_unit_flush(tu);
     }
 }
@@ -371,8 +374,7 @@ void trace_unit_flush(TraceUnit *tu)
     if (is_logging(tu)) {
         etm_flow_read_log(&tu->flow, &tu->port->log);
     }
-    etm_flow_flush(&tu->flow);
-    trace_output_publish(tu);
+    trace_output_flush(tu);
     if (is_logging(tu)) {
         open_log(tu);
     }
@@ -384,6 +386,8 @@ void trace_unit_sink_changed(TraceUnit *tu)
         /* The log is empty, because the TRBE has just had it flushed. */
         set_mode(tu, TRACE_MODE_OFF);
         etm_flow_restart(&tu->flow);
+        /* The old stream's last timestamp would mean nothing in the new one. */
+        etm_flow_take(&tu->flow, &(size_t){ 0 });
         tu->engine.committed = false;
         trace_unit_invalidate(tu);
     }

@@ -32,7 +32,8 @@ void trace_output_measure(TraceUnit *tu)
     }
 }
 
-void trace_output_publish(TraceUnit *tu)
+/* Hand the finished packets to the sink. */
+static void publish(TraceUnit *tu)
 {
     size_t size;
     const uint8_t *data = etm_flow_take(&tu->flow, &size);
@@ -51,14 +52,19 @@ void trace_output_publish(TraceUnit *tu)
     trace_output_measure(tu);
 }
 
+void trace_output_flush(TraceUnit *tu)
+{
+    etm_flow_flush(&tu->flow);
+    publish(tu);
+}
+
 void trace_output_make_room(TraceUnit *tu, bool between_blocks)
 {
-    trace_output_publish(tu);
+    publish(tu);
     if (between_blocks && tu->fill_at == 0) {
         uint8_t padding[ETM_FLOW_STEP_BYTES];
 
-        etm_flow_flush(&tu->flow);
-        trace_output_publish(tu);
+        trace_output_flush(tu);
         if (trbe_is_collecting(tu->trbe)) {
             memset(padding, ETM_IGNORE_PACKET, sizeof(padding));
             trbe_write(tu->trbe, padding, sizeof(padding));
@@ -85,8 +91,7 @@ void trace_output_events(TraceUnit *tu, unsigned events)
 
     /* Event 0 is the trigger. It must not overtake the trace before it. */
     if (events & 1) {
-        etm_flow_flush(&tu->flow);
-        trace_output_publish(tu);
+        trace_output_flush(tu);
         if (trbe_is_enabled(tu->trbe)) {
             trbe_trigger(tu->trbe);
             trace_output_measure(tu);
@@ -100,8 +105,7 @@ void trace_output_events(TraceUnit *tu, unsigned events)
     for (unsigned n = 0; n < TRACE_UNIT_TRIGGERS; n++) {
         if ((events & BIT(n)) && tu->extout[n]) {
             /* A CTI may stop a sink, which should have all trace up to here. */
-            etm_flow_flush(&tu->flow);
-            trace_output_publish(tu);
+            trace_output_flush(tu);
             qemu_irq_pulse(tu->extout[n]);
         }
     }

@@ -14,7 +14,6 @@
 #include "qemu/osdep.h"
 #include "qapi/error.h"
 #include "qemu/error-report.h"
-#include "qemu/main-loop.h"
 #include "hw/coresight/trace-unit.h"
 #include "system/cpus.h"
 #include "system/runstate.h"
@@ -119,8 +118,9 @@ static void trace_probe_exit(Notifier *notifier, void *data)
 {
     TraceUnit *tu = container_of(notifier, TraceUnit, probe.exit);
 
-    if (!bql_locked()) {
-        return;
+    /* Another CPU may be waiting for this one to leave its guest code. */
+    if (current_cpu && current_cpu->running) {
+        cpu_exec_end(current_cpu);
     }
     if (runstate_is_running()) {
         pause_all_vcpus();

@@ -332,8 +332,8 @@ void trace_regs_write(TraceUnit *tu, const TraceRegister *reg, unsigned offset,
 
     trace_probe_release(tu);
     /* EN alone does not count: Linux restores it first, under the OS lock. */
-    if (!(reg->flags & TRACE_REG_CONTROL) && trace_unit_is_switched_on(tu) &&
-        qatomic_read(&tu->engine.running)) {
+    if (!(reg->flags & TRACE_REG_CONTROL) && !tu->probe.owns_stream &&
+        qatomic_load_acquire(&tu->engine.running)) {
         qemu_log_mask(LOG_GUEST_ERROR,
                       "%s: ignoring a write to %s while enabled\n",
                       coresight_name(CORESIGHT_COMPONENT(tu)), reg->name);

@@ -247,13 +247,13 @@ void trace_resources_pulse(TraceUnit *tu, TraceInput input);
 
 /* trace-output.c */
 
-/* Hand the finished packets to the sink. */
-void trace_output_publish(TraceUnit *tu);
+/* Hand all trace to the sink. The log must be closed. */
+void trace_output_flush(TraceUnit *tu);
 
 /* Look again at how much the sink can take. */
 void trace_output_measure(TraceUnit *tu);
 
-/* Publish. Between blocks, also end a trace buffer that is nearly full. */
+/* Send whole packets. Between blocks, end a buffer that is nearly full. */
 void trace_output_make_room(TraceUnit *tu, bool between_blocks);
 
 /* How many branches can be logged before trace_output_make_room() is due. */

@@ -206,6 +206,13 @@ exit_block:
     .balign 0x1000
     .globl _start
 _start:
+    // With EL3 there is no firmware to hold the other CPUs back.
+    mrs x0, mpidr_el1
+    tst x0, 0xff
+    b.eq 2f
+1:  wfi
+    b 1b
+2:
     mov x18, 0
     mrs x1, currentel
 .irp level, 1, 2, 3

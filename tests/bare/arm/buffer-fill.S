@@ -51,4 +51,15 @@
     set TRBLIMITR, 0
     set TRBSR, SR_IRQ
     EXPECT_TRBIRQ(1)
+
+    // The end of one stream, here a timestamp, is not the start of the next.
+    set TRBSR, 0
+    trc_write TRCCONFIGR, CONFIG_TS
+    trace_enable
+    churn 2
+    buffer_enable ALIAS, 0x2000, FILL|IGNORE_TRIGGER
+    isb
+    trace_disable
+    load 8
+    EXPECT(x0, 0x8504000180000000)
     pass

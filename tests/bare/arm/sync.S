@@ -3,6 +3,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 
 // run ete:
+// run flushed:
 // run etm4: --board etm4
 #include "bare.inc"
 
@@ -10,7 +11,17 @@
     trc_write TRCSYNCPR, 10
     trace_enable
     // 10,000 bytes, at 1,024 a period and 24 for each sync.
+#ifdef flushed
+    // The same, but a barrier empties the log before it can fill.
+    ldr x16, =5000
+    adr x17, 2f
+1:  br x17
+2:  tsb csync
+    subs x16, x16, 1
+    b.ne 1b
+#else
     churn 5000
+#endif
     trace_disable
     pass
 
