@@ -25,7 +25,10 @@
     trace_disable
     pass
 
-//# 10 ASYNC
-//# 10 TRACE_INFO *
-//# 10 ADDR_CTXT_L_64IS0 *
+// One at the start and one a period, but those from a full log come late.
+//ete# 10 ASYNC
+//ete# 10 TRACE_INFO *
+//ete# 10 ADDR_CTXT_L_64IS0 *
+//etm4# 10 ASYNC
+//flushed# 11 ASYNC
 //# 1 TRACE_ON
