@@ -90,7 +90,7 @@ static bool ids_agree(const Matcher *m, const Position *p,
 static bool context_agrees(const Matcher *m, Position *p, const RefContext *ref,
                            const SlElement *e)
 {
-    if (p->context.el != ref->el) {
+    if ((uint8_t)p->context.el != ref->el) {
         return false;
     }
     if (ids_agree(m, p, ref)) {

@@ -10,8 +10,8 @@
 #include "decoder/verify/report.h"
 
 #define GOOD_ELEMENTS 6
-#define BYTES_BEFORE 32
-#define BYTES_AFTER 16
+#define BYTES_BEFORE 16
+#define BYTES_AFTER 8
 
 typedef struct Listing {
     GString *text;
@@ -22,7 +22,7 @@ static void add_address(GString *text, const SlSpace *space, uint64_t address)
 {
     g_autofree char *place = sl_space_describe(space, address);
 
-    g_string_append_printf(text, "0x%" PRIx64 " %s", address, place);
+    g_string_append_printf(text, "0x%" PRIx64 " in %s", address, place);
 }
 
 static void add_exception(GString *text, const SlSpace *space, unsigned type,

@@ -250,14 +250,16 @@ static GArray *find_passages(const Scope *scope)
 
         for (walk_init(&walk, scope, cpu); walk.at.kind != STEP_END;
              walk_advance(&walk, walk.size)) {
-            if (walk.point) {
-                g_array_set_size(passages,
-                                 passages->len + (walk.context != last));
-                g_array_index(passages, Passage, passages->len - 1) =
-                    (Passage){ walk.context->order, cpu,
-                               walk.point == FILTER_START };
+            if (!walk.point) {
+                continue;
+            }
+            g_assert(walk.context);
+            if (walk.context != last) {
+                g_array_set_size(passages, passages->len + 1);
                 last = walk.context;
             }
+            g_array_index(passages, Passage, passages->len - 1) =
+                (Passage){ last->order, cpu, walk.point == FILTER_START };
         }
     }
     g_array_sort(passages, compare_passages);

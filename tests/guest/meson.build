@@ -34,6 +34,8 @@ verify_common = declare_dependency(
 # NAME-test.c, and its suite on the stable kernel. The latest is for "full".
 foreach name, suite : {
   'verify': 'guest',
+  'verify-aarch32': 'full',
+  'verify-filter': 'full',
   'verify-mutation': 'guest',
   'verify-perf': 'guest',
 }

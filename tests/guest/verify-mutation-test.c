@@ -219,6 +219,7 @@ static void test_report(void)
 
     g_assert_cmpuint(result.decoded, >, 0);
     g_assert_cmpuint(result.executed, ==, result.decoded + result.mismatches);
+    g_test_message("%s", result.report->str);
     assert_contains(result.report->str, "last good instructions:\n");
     assert_contains(result.report->str, ".so.");
     assert_contains(result.report->str, "\n  > ");
