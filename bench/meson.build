@@ -2,11 +2,13 @@
 
 # NAME.c, and what it needs. scripts/bench runs them.
 foreach name, dependencies : {
+  'decode': [guest_common, cc.find_library('m')],
   'e500': [guest_common, cc.find_library('m')],
   'slowdown': [guest_common, sightline_dep, cc.find_library('m')],
 }
   benchmark(name, executable(name, name + '.c', dependencies: dependencies,
-                             build_by_default: false))
+                             build_by_default: false),
+            depends: collatz)
 endforeach
 
 # QEMU's own cache model, which bench/e500.c compares ours with.

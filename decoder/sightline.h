@@ -265,7 +265,7 @@ typedef enum SlTransaction {
 typedef enum SlElementKind {
     /* COUNT instructions ran, from range.start up to but without range.end. */
     SL_ELEMENT_RANGE,
-    /* COUNT ran from range.start by an unknown path; range.end comes next. */
+    /* COUNT ran by an unknown path, between range.start and range.end. */
     SL_ELEMENT_UNKNOWN_PATH,
     /* No image holds ADDRESS. Nothing is known until the trace names one. */
     SL_ELEMENT_NO_CODE,

@@ -158,7 +158,7 @@ const char *ini_get(const Ini *ini, const char *section, const char *key,
 {
     const IniEntry *entry = ini_find(ini, section, key);
 
-    if (!entry) {
+    if (!entry || !*entry->value) {
         g_set_error(error, SL_ERROR, 0, "%s: [%s] has no %s", ini->name,
                     section, key);
         return NULL;

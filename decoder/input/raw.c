@@ -7,6 +7,9 @@
 #include "decoder/input/device.h"
 #include "decoder/input/window.h"
 
+/* How much of a dump decides its framing. */
+#define SAMPLE_MIB 4
+
 static bool add_device_file(SlRecording *recording, const char *path,
                             GError **error)
 {
@@ -64,7 +67,7 @@ static size_t count_syncs(const SlSource *source, GBytes *data,
     SlChunk chunk = {
         .source = source,
         .data = g_bytes_get_data(data, NULL),
-        .size = MIN(g_bytes_get_size(data), 4 << 20),
+        .size = MIN(g_bytes_get_size(data), SAMPLE_MIB << 20),
         .framing = framing,
     };
     g_autofree Window *window = g_new(Window, 1);
@@ -77,18 +80,19 @@ static size_t count_syncs(const SlSource *source, GBytes *data,
             n++;
         }
     } while (window_pass_barrier(window));
-    return n;
+    /* Any byte might be the start of STM's. */
+    return source->protocol == SL_PROTOCOL_STM ? n != 0 : n;
 }
 
 /*
  * The right framing shows the most A-syncs. Frames come first, because an
  * A-sync can survive inside one, while raw bytes hardly ever pass for frames.
  */
-static SlFraming guess_framing(const SlRecording *recording)
+static bool guess_framing(const SlRecording *recording, SlFraming *best,
+                          GError **error)
 {
     static const SlFraming framings[] = { SL_FRAMING_MEMORY, SL_FRAMING_PORT,
                                           SL_FRAMING_NONE };
-    SlFraming best = SL_FRAMING_MEMORY;
     size_t most = 0;
 
     for (size_t i = 0; i < G_N_ELEMENTS(framings); i++) {
@@ -100,10 +104,14 @@ static SlFraming guess_framing(const SlRecording *recording)
         }
         if (n > most && (framings[i] || recording->sources->len == 1)) {
             most = n;
-            best = framings[i];
+            *best = framings[i];
         }
     }
-    return best;
+    return most ||
+           fail(error,
+                "its first %d MiB have no A-sync from these trace units; "
+                "check their trace IDs, or give --framing",
+                SAMPLE_MIB);
 }
 
 static bool parse_framing(const char *name, SlFraming *framing, GError **error)
@@ -155,7 +163,7 @@ static bool refuse(GBytes *data, GError **error)
 bool raw_read(SlRecording *recording, const SlOpenOptions *options,
               GError **error)
 {
-    SlFraming framing;
+    SlFraming framing = SL_FRAMING_NONE;
 
     for (size_t i = 0; options->devices && options->devices[i]; i++) {
         if (!add_device_file(recording, options->devices[i], error)) {
@@ -169,14 +177,17 @@ bool raw_read(SlRecording *recording, const SlOpenOptions *options,
     if (!recording->sources->len) {
         return refuse(recording->input, error);
     }
-    if (!options->framing) {
-        framing = guess_framing(recording);
-    } else if (!parse_framing(options->framing, &framing, error)) {
+    if (options->framing ? !parse_framing(options->framing, &framing, error)
+                         : !guess_framing(recording, &framing, error)) {
         return false;
     }
     for (size_t i = 0; i < recording->sources->len; i++) {
         SlSource *source = recording->sources->pdata[i];
 
+        if (framing != SL_FRAMING_NONE && !source->trace_id) {
+            return fail(error, "formatted trace needs the trace ID of %s",
+                        source->name);
+        }
         source->cpu = source->protocol == SL_PROTOCOL_STM ? -1 : (int)i;
         recording_add_dump(recording, source->name, source, recording->input,
                            framing);

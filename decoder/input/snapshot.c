@@ -148,6 +148,7 @@ static bool add_stream(Snapshot *s, const char *name, const char *buffer,
                        s->trace->name, name);
         return true;
     }
+    name = ini_get(device, "device", "name", NULL);
     type = ini_get(device, "device", "type", error);
     if (!type) {
         return false;
@@ -260,7 +261,11 @@ bool snapshot_read(SlRecording *recording, const char *ini_path,
     }
     s.trace = trace;
     while ((entry = ini_next(top, "device_list", entry))) {
-        if (!add_device(&s, entry->value, error)) {
+        const char *file = ini_get(top, entry->section, entry->key, error)
+                               ? entry->value
+                               : NULL;
+
+        if (!file || !add_device(&s, file, error)) {
             return false;
         }
     }
@@ -270,9 +275,15 @@ bool snapshot_read(SlRecording *recording, const char *ini_path,
             return false;
         }
     }
-    return recording->streams->len ||
-           fail(error,
-                "%s: [source_buffers] ties no ETM, PTM, ETE or STM to "
-                "%s",
-                trace->name, options->buffer ? options->buffer : "a buffer");
+    if (recording->streams->len) {
+        return true;
+    }
+    if (recording->warnings->len) {
+        return fail(error, "%s", sl_recording_warnings(recording)[0]);
+    }
+    return fail(error,
+                "%s: [source_buffers] ties no ETM, PTM, ETE or STM to %s%s",
+                trace->name,
+                options->buffer ? "a buffer called " : "the name of a buffer",
+                options->buffer ? options->buffer : "");
 }

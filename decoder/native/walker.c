@@ -260,7 +260,27 @@ static void set_target(Walker *walker, const Packet *packet)
     }
 }
 
-/* Everything up to the return address ran, whatever it was. */
+/*
+ * Everything up to ADDRESS ran, whatever it was. With no PC nothing is known to
+ * have run, but code that was missing is missed again.
+ */
+static void walk_to(Walker *walker, uint64_t address, uint64_t offset)
+{
+    Block block = begin_block(walker);
+
+    while (block.end != address) {
+        if (!extend(walker, &block)) {
+            run_out_of_code(walker, &block, offset);
+            return;
+        }
+        if (!walker->has_pc) {
+            return;
+        }
+    }
+    report(walker, &block, true, offset);
+    walker->pc = address;
+}
+
 static void take_exception(Walker *walker, const Packet *packet)
 {
     uint64_t address = packet->address.value;
@@ -274,16 +294,7 @@ static void take_exception(Walker *walker, const Packet *packet)
         set_context(walker, packet);
     }
     if (packet->has_address && walker->pc < address) {
-        Block block = begin_block(walker);
-
-        while (block.end != address && extend(walker, &block)) {
-        }
-        if (block.end == address) {
-            report(walker, &block, true, packet->offset);
-            walker->pc = address;
-        } else {
-            run_out_of_code(walker, &block, packet->offset);
-        }
+        walk_to(walker, address, packet->offset);
     }
     walker->block = NULL;
     walker->link = NULL;
@@ -299,7 +310,8 @@ static void follow_q(Walker *walker, const Packet *packet)
     Block block = begin_block(walker);
     bool branches = false;
 
-    while (!branches && block.count < packet->count && extend(walker, &block)) {
+    while (walker->has_pc && !branches && block.count < packet->count &&
+           extend(walker, &block)) {
         branches = insn_is_direct(block.last) || insn_is_indirect(block.last);
     }
     if (block.count && block.count == packet->count &&

@@ -171,29 +171,36 @@ static void write_trace(Export *export)
     text_flush(&report->out);
 }
 
-/* Returns the sections that describe them. */
+/*
+ * Returns the sections that describe them. trc_pkt_lister wants an even length
+ * and a file for each, so a library that many processes ran gets many links.
+ */
 static char *write_code(Export *export)
 {
-    g_autoptr(GPtrArray) binaries = g_ptr_array_new();
+    g_autoptr(GHashTable) saved =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     GString *sections = g_string_new(NULL);
 
     for (size_t i = 0; i < export->dumps->len; i++) {
         const Dump *dump = &g_array_index(export->dumps, Dump, i);
-        GBytes *contents = dump->binary->contents;
-        unsigned index = binaries->len;
-        bool saved = g_ptr_array_find(binaries, dump->binary, &index);
-        g_autofree char *name = g_strdup_printf("code%u.bin", index);
+        const uint8_t *code =
+            (const uint8_t *)g_bytes_get_data(dump->binary->contents, NULL) +
+            dump->offset;
+        uint64_t size = (dump->last - dump->start + 1) & ~UINT64_C(1);
+        g_autofree char *name = g_strdup_printf("code%zu.bin", i + 1);
+        char *path =
+            g_build_filename(export->report->options->output, name, NULL);
+        char *key = g_strdup_printf("%p %" PRIx64, code, size);
+        const char *twin = g_hash_table_lookup(saved, key);
 
-        if (!saved) {
-            g_ptr_array_add(binaries, dump->binary);
-            save(export, name, g_bytes_get_data(contents, NULL),
-                 g_bytes_get_size(contents));
+        if (!twin || link(twin, path)) {
+            save(export, name, code, size);
         }
+        g_hash_table_insert(saved, key, path);
         g_string_append_printf(sections,
                                "\n[dump%zu]\nfile=%s\naddress=0x%" PRIX64
-                               "\nlength=0x%" PRIX64 "\noffset=0x%" PRIX64 "\n",
-                               i + 1, name, dump->start,
-                               dump->last - dump->start + 1, dump->offset);
+                               "\nlength=0x%" PRIX64 "\n",
+                               i + 1, name, dump->start, size);
     }
     return g_string_free(sections, false);
 }

@@ -124,7 +124,9 @@ static void time_stretch(const Timeline *timeline, Lane *lane,
 
     if (anchored) {
         end = last->value;
-        sl_recording_time(timeline->recording, last->value, &end);
+        if (sl_recording_time(timeline->recording, last->value, &end)) {
+            end = MIN(end, run->chunk->end_time);
+        }
         end = MAX(end, start);
         start = end - MIN(lane->anchored ? MAX_SPAN : guess, end - start);
     }

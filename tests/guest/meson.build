@@ -46,3 +46,10 @@ foreach name, suite : {
   test(name + '-latest', program, args: 'latest', depends: workloads,
        protocol: 'tap', suite: 'full', timeout: 1800)
 endforeach
+
+decode_test = executable('decode-test', 'decode-test.c',
+                         dependencies: verify_common, build_by_default: false)
+test('decode', decode_test, depends: workloads,
+     protocol: 'tap', suite: 'guest', timeout: 1800)
+test('decode-slow', decode_test, args: ['-m', 'slow'], depends: workloads,
+     protocol: 'tap', suite: 'full', timeout: 3600)

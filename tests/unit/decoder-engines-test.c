@@ -293,7 +293,7 @@ static void check(const char *registers, const uint8_t *trace, size_t size,
                   bool engines_agree, const char *expected)
 {
     static const uint32_t code[] = {
-        NOP, B_NE(2), NOP, 0xf4023fc1 /* CBGT to 4 */, RET,
+        NOP, B_NE(2), NOP, 0xf4023fc1 /* CBGT to 4 */, RET, NOP,
     };
     g_autofree char *all =
         g_strconcat(registers, "," ETE_REGISTERS ",TRCCONFIGR=0", NULL);
@@ -333,6 +333,9 @@ static void test_beyond_opencsd(void)
     CHECK("", false, "8-10; 4-8; ", START(8), ATOM_E, ATOM_N);
     CHECK("", false, "0-8; exception 0 (reset); 10-14; ", START(0), ATOM_N,
           0x06, 0x01, 0x70, ADDRESS(0x10), ATOM_E);
+    /* The return's target is owed, so nothing is known to have run. */
+    CHECK("", false, "0-8; 8-10; 10-14; exception 14 (IRQ) at 18; ", START(0),
+          ATOM_N, ATOM_N, ATOM_E, EXCEPTION(14, 0x18));
     /* A cycle count commits one element. */
     CHECK("TRCIDR8=8,TRCIDR0=0x0801cea1", false, "0-8; cycles 0; ", START(0),
           ATOM_N, ATOM_N, 0x10, 0x2e, 1);

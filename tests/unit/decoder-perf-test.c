@@ -303,6 +303,7 @@ static void test_time_order(void)
     File file = begin_file(2, 0x800);
 
     add_event(&file, 79, 0, WORDS(0, 2, 1000), NULL);
+    file.time = 2000;
     for (size_t i = 0; i < G_N_ELEMENTS(cpus); i++) {
         file.cpu = cpus[i];
         add_trace(&file, file.cpu, RAW, traces[i], 38);

@@ -21,3 +21,14 @@ workloads += custom_target(
   command: [aarch64_cc, '-nostdlib', '-static', '-Wl,--build-id=none,-N',
             '-Wl,-Ttext=0x40200000,--no-warn-rwx-segments',
             '-o', '@OUTPUT@', '@INPUT@'])
+
+# BOLT needs the relocations.
+collatz_cc = [aarch64_cc, '-O2', '-g', '-Wall', '-Werror',
+              '-Wl,--build-id,--emit-relocs', '-o', '@OUTPUT@', '@INPUT@']
+collatz_library = custom_target(
+  'libcollatz.so', input: 'collatz-library.c', output: 'libcollatz.so',
+  command: [collatz_cc, '-fPIC', '-shared', '-Wl,-soname,libcollatz.so'])
+collatz = custom_target(
+  'collatz', input: ['collatz.c', collatz_library], output: 'collatz',
+  command: [collatz_cc, '-fPIE', '-pie', '-Wl,-rpath,$ORIGIN'])
+workloads += collatz

@@ -1,0 +1,235 @@
+/*
+ * How fast "sightline decode" is, against OpenCSD and against perf script
+ *
+ * Each figure is of a new process that writes to /dev/null. It is CPU time,
+ * user and system, except where two threads are compared with one.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include <fcntl.h>
+#include <json-glib/json-glib.h>
+#include <math.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+
+#include "harness/config.h"
+#include "tests/guest/common.h"
+
+#define USER "-e cs_etm//u -- "
+
+/* For bash, after "perf record". Each runs over 100 million instructions. */
+static const struct {
+    const char *name, *command;
+} workloads[] = {
+    { "gzip", USER "gzip -c /tmp/binary" },
+    { "xz", USER "xz -c /tmp/short" },
+    { "sort", USER "sort --parallel=1 /tmp/text" },
+    { "awk", USER "awk '{ n[$1]++; n[$2]++; n[$3]++ }' /tmp/text" },
+    { "perl", USER "perl -ne '$n{$1}++ while /(\\d[a-f]0)/g' /tmp/few" },
+    { "bash",
+      USER "bash -c 'for i in {1..6000}; do s=${s: -40}$((i * i)); done'" },
+    { "python",
+      USER "python3 -c 'sum(len(str(i * i)) for i in range(70000))'" },
+    { "kernel", "--kcore -e cs_etm//k -- dd if=/dev/zero of=/tmp/zeros bs=64 "
+                "count=50000 status=none" },
+    /* Not part of the comparison of engines. */
+    { "collatz-trace", USER "./collatz 80000" },
+    { "two-cpus", USER "sh -c 'for m in 1 2; do taskset $m gzip -c /tmp/binary "
+                       "/tmp/binary /tmp/binary & done; wait'" },
+};
+
+#define COMPARED (G_N_ELEMENTS(workloads) - 2)
+
+typedef struct Times {
+    double cpu, wall;
+} Times;
+
+static int rounds = 3;
+
+static char *output_of(const char *const *argv)
+{
+    g_autoptr(Outcome) outcome = finish(start_program(argv), NULL);
+
+    assert_status(outcome, 0);
+    return g_strdup(g_strchomp(outcome->out));
+}
+
+static void record(void)
+{
+    g_autoptr(GString) script = g_string_new(
+        "set -e; head -c 1000000 $(command -v python3) >/tmp/binary; "
+        "head -c 150000 /tmp/binary >/tmp/short; "
+        "od -An -tx2 -w16 /tmp/binary >/tmp/text; "
+        "head -n 12000 /tmp/text >/tmp/few\n");
+
+    for (size_t i = 0; i < G_N_ELEMENTS(workloads); i++) {
+        g_string_append_printf(script,
+                               "perf --buildid-dir $PWD/.debug record -q "
+                               "--no-bpf-event -m,128M -o %s %s >/dev/null\n",
+                               workloads[i].name, workloads[i].command);
+    }
+    g_string_append(script, "touch recorded");
+    fputs("recording...\n", stderr);
+    g_free(
+        output_of(ARGS("cp", BUILD_DIR "/tests/guest/workloads/collatz",
+                       BUILD_DIR "/tests/guest/workloads/libcollatz.so", ".")));
+    g_free(output_of(
+        ARGS(sightline_program(), "run", "--", "bash", "-c", script->str)));
+}
+
+static double seconds(struct timeval time)
+{
+    return time.tv_sec + time.tv_usec / 1e6;
+}
+
+/* The best of TRIES. */
+static Times measure(int tries, const char *const *argv)
+{
+    Times best = { INFINITY, INFINITY };
+
+    while (tries--) {
+        gint64 start = g_get_monotonic_time();
+        struct rusage usage;
+        int status;
+        GPid pid;
+
+        g_assert_true(g_spawn_async(NULL, (char **)argv, NULL,
+                                    G_SPAWN_DO_NOT_REAP_CHILD |
+                                        G_SPAWN_STDOUT_TO_DEV_NULL |
+                                        G_SPAWN_STDERR_TO_DEV_NULL,
+                                    NULL, NULL, &pid, NULL));
+        g_assert_no_errno(wait4(pid, &status, 0, &usage));
+        g_assert_cmpint(status, ==, 0);
+        best.wall = MIN(best.wall, (g_get_monotonic_time() - start) / 1e6);
+        best.cpu =
+            MIN(best.cpu, seconds(usage.ru_utime) + seconds(usage.ru_stime));
+    }
+    return best;
+}
+
+#define decode(tries, ...)                                                     \
+    measure(tries, ARGS(sightline_program(), "decode", __VA_ARGS__))
+
+/* In millions. */
+static double instructions_in(const char *input)
+{
+    g_autofree char *text =
+        output_of(ARGS(sightline_program(), "decode", "--json", input));
+    g_autoptr(JsonNode) root = json_from_string(text, NULL);
+
+    return json_object_get_int_member(json_node_get_object(root),
+                                      "instructions") /
+           1e6;
+}
+
+static void compare_engines(void)
+{
+    double product = 1, worst = INFINITY;
+
+    printf("%-10s %14s %12s %12s %7s\n", "Trace", "M instructions",
+           "OpenCSD M/s", "native M/s", "Ratio");
+    for (size_t i = 0; i < COMPARED; i++) {
+        const char *name = workloads[i].name;
+        double size = instructions_in(name);
+        double slow = decode(1, name, "--threads=1", "--engine=opencsd").cpu;
+        double fast =
+            decode(rounds, name, "--threads=1", "--engine=native").cpu;
+
+        printf("%-10s %14.0f %12.1f %12.0f %7.1f\n", name, size, size / slow,
+               size / fast, slow / fast);
+        product *= slow / fast;
+        worst = MIN(worst, slow / fast);
+    }
+    printf("geometric mean %.1f, worst %.1f\n\n", pow(product, 1.0 / COMPARED),
+           worst);
+}
+
+static void compare_threads(void)
+{
+    double one = decode(rounds, "two-cpus", "--threads=1").wall;
+    double two = decode(rounds, "two-cpus", "--threads=2").wall;
+
+    printf("two CPUs: %.3f s on one thread, %.3f s on two, gain %.2f\n\n", one,
+           two, one / two);
+}
+
+static void compare_with_perf(void)
+{
+    g_autofree char *perf = output_of(ARGS(SOURCE_DIR "/scripts/host-perf"));
+    g_autofree char *cache = g_canonicalize_filename(".debug", NULL);
+    double ours = decode(rounds, "python", "--format=branches").cpu;
+    double theirs =
+        measure(1, ARGS(perf, "--buildid-dir", cache, "script", "-i", "python",
+                        "--itrace=b", "--ns", "-F",
+                        "comm,pid,tid,cpu,time,flags,ip,addr,sym,symoff,dso"))
+            .cpu;
+
+    printf(
+        "branches of python: perf script %.1f s, ours %.2f s, ratio %.1f\n\n",
+        theirs, ours, theirs / ours);
+}
+
+static void time_formats(void)
+{
+    static const char *const formats[] = {
+        "summary",  "packets", "ranges", "instructions", "branches", "calls",
+        "perfetto", "folded",  "lcov",   "autofdo",      "bolt",     "snapshot",
+    };
+    double python = instructions_in("python"),
+           collatz = instructions_in("collatz-trace");
+
+    printf("%-14s %-8s %8s\n", "Format", "Trace", "M/s");
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        const char *format = formats[i];
+        bool profile = g_strv_contains(ARGS("lcov", "autofdo", "bolt"), format);
+        bool directory = g_str_equal(format, "snapshot");
+        double time = decode(1, profile ? "collatz-trace" : "python",
+                             "--threads=1", "-f", format,
+                             profile     ? "--binary=collatz"
+                             : directory ? "--output=snapshot"
+                                         : NULL)
+                          .cpu;
+
+        printf("%-14s %-8s %8.0f\n", format, profile ? "collatz" : "python",
+               (profile ? collatz : python) / time);
+    }
+    g_free(output_of(ARGS("rm", "-r", "snapshot")));
+}
+
+int main(int argc, char **argv)
+{
+    g_autofree char *directory = NULL;
+    const GOptionEntry entries[] = {
+        { "keep", 0, 0, G_OPTION_ARG_FILENAME, &directory,
+          "Keep the traces in DIR, and use those that are there", "DIR" },
+        { "rounds", 0, 0, G_OPTION_ARG_INT, &rounds,
+          "Take the best of N for runs under a second (default 3)", "N" },
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_autoptr(GError) error = NULL;
+
+    g_option_context_add_main_entries(context, entries, NULL);
+    if (!g_option_context_parse(context, &argc, &argv, &error) || rounds < 1) {
+        fprintf(stderr, "%s\n",
+                error ? error->message : "--rounds must be positive");
+        return 2;
+    }
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    if (directory) {
+        g_assert_no_errno(g_mkdir_with_parents(directory, 0777));
+        g_assert_no_errno(chdir(directory));
+    } else {
+        enter_scratch_directory();
+    }
+    if (!g_file_test("recorded", G_FILE_TEST_EXISTS)) {
+        record();
+    }
+    compare_engines();
+    compare_threads();
+    compare_with_perf();
+    time_formats();
+    return 0;
+}
