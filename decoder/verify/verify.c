@@ -16,7 +16,7 @@ typedef struct Comparison {
     const Reference *reference;
     const Scope *scope;
     GPtrArray *chunks; /* of all CPUs, oldest first */
-    bool snapshot;
+    bool snapshot, shared_sink;
 } Comparison;
 
 typedef struct Job {
@@ -252,6 +252,7 @@ static void gather_chunks(Comparison *comparison, VerifyResult *result)
             result->trace_bytes += chunk->size;
             result->fills += loses_before(chunk) || loses_after(chunk);
         }
+        comparison->shared_sink |= chunk->framing != SL_FRAMING_NONE;
         comparison->snapshot |= !!(chunk->flags & SL_CHUNK_OVERWRITE);
     }
 }
@@ -309,6 +310,13 @@ bool verify_recording(SlRecording *recording, const char *reference_dir,
         add_result(result, &job->result);
         verify_result_clear(&job->result);
         g_clear_error(&job->error);
+    }
+    if (result->report && comparison.shared_sink &&
+        sl_recording_event(recording)->enable_on_exec) {
+        g_string_append(result->report,
+                        "If trace is missing: Linux can drop a shared sink's "
+                        "data, unflagged, when tasks\nstart or stop on two "
+                        "CPUs at once. --perf-arg=-a avoids that.\n");
     }
     return ok;
 }

@@ -37,6 +37,7 @@ foreach name, suite : {
   'verify-aarch32': 'full',
   'verify-filter': 'full',
   'verify-mutation': 'guest',
+  'verify-options': 'full',
   'verify-perf': 'guest',
 }
   program = executable(name + '-test', name + '-test.c',

@@ -6,10 +6,10 @@
 
 #include "tests/guest/verify-common.h"
 
-#define PROGRAMS                                                               \
-    "set -e; for w in ./workload-a32 ./workload-t32; do"                       \
-    "    $w threads; $w jit; "                                                 \
-    "done"
+static const char programs[] =
+    "set -e; for w in ./workload-a32 ./workload-t32; do"
+    "    $w threads; $w jit; "
+    "done";
 
 static void count_ranges(void *opaque, const SlThread *thread,
                          const SlElement *e)
@@ -25,7 +25,7 @@ static void test_programs(const void *data)
 {
     const char *const *options = data;
     VerifyResult result = verify(options[0], options[1], options[2],
-                                 "--out=kept", "--", "sh", "-c", PROGRAMS);
+                                 "--out=kept", "--", "sh", "-c", programs);
     uint64_t instructions[SL_ISA_OTHER + 1] = { 0 };
 
     g_assert_cmpuint(result.changed, >=, 2 * 550);

@@ -10,11 +10,10 @@
 
 #include <string.h>
 
-#define DECODE                                                                 \
-    "set -e; cd $1;"                                                           \
-    "perf report --stdio --itrace=i1000i >report;"                             \
-    "perf report -D >dump;"                                                    \
-    "perf script --itrace=b -F ip,addr >branches"
+static const char decode[] = "set -e; cd $1;"
+                             "perf report --stdio --itrace=i1000i >report;"
+                             "perf report -D >dump;"
+                             "perf script --itrace=b -F ip,addr >branches";
 
 /* perf remarks on records that a snapshot no longer holds, and on the fill. */
 #define WRAP_REMARKS                                                           \
@@ -92,7 +91,7 @@ static GArray *sampled_branches(const char *dir)
 
         at += strspn(at, " =>");
         branch.to = g_ascii_strtoull(at, &at, 16);
-        g_assert_cmpint(*at, ==, '\n');
+        g_assert_true(*at == '\n');
         if (branch.from && branch.to && branch.to != branch.from + 4) {
             g_array_append_val(branches, branch);
         }
@@ -128,7 +127,7 @@ static void test_mode(const void *data)
     g_autofree char *dump = NULL;
 
     run_verify(0, mode->options);
-    run = sightline("run", "--kernel", test_kernel(), "--", "sh", "-c", DECODE,
+    run = sightline("run", "--kernel", test_kernel(), "--", "sh", "-c", decode,
                     "sh", mode->name);
     assert_status(run, 0);
     if (mode->tail_only) {

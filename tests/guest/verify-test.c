@@ -9,10 +9,10 @@
 #include <string.h>
 
 /* Switching a static key patches the scheduler's text, on and off again. */
-#define PATCH_KERNEL                                                           \
-    "for on in 1 0; do"                                                        \
-    "    echo $on >/proc/sys/kernel/sched_schedstats; sleep 0.01; "            \
-    "done"
+static const char patch_kernel[] =
+    "for on in 1 0; do"
+    "    echo $on >/proc/sys/kernel/sched_schedstats; sleep 0.01; "
+    "done";
 
 static void test_ls(void)
 {
@@ -66,7 +66,7 @@ static void count_types(void *opaque, const SlThread *thread,
 static void test_kernel_trace(const void *event)
 {
     VerifyResult result = verify("--event", event, "--allow-loss", "--out=kept",
-                                 "--", "sh", "-c", PATCH_KERNEL);
+                                 "--", "sh", "-c", patch_kernel);
     unsigned counts[16] = { 0 };
 
     g_assert_cmpuint(result.changed, >, 0);
