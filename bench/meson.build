@@ -5,6 +5,7 @@ foreach name, dependencies : {
   'decode': [guest_common, cc.find_library('m')],
   'e500': [guest_common, cc.find_library('m')],
   'slowdown': [guest_common, sightline_dep, cc.find_library('m')],
+  'start': guest_common,
 }
   benchmark(name, executable(name, name + '.c', dependencies: dependencies,
                              build_by_default: false),

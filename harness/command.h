@@ -49,6 +49,7 @@ int command_decode(int argc, char **argv);
 int command_prepare(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_test(int argc, char **argv);
+int command_version(int argc, char **argv);
 int command_verify(int argc, char **argv);
 
 #endif

@@ -62,7 +62,9 @@ static void start_report(Console *console, const char *headline)
 static void take_panic(Console *console, const char *reason)
 {
     /* An oops says more than the panic that it leads to. */
-    bool oopsed = console->headline && g_str_has_prefix(reason, "Oops") &&
+    bool oopsed = console->headline &&
+                  !g_str_has_prefix(console->headline, "WARNING") &&
+                  g_str_has_prefix(reason, "Oops") &&
                   console->report_lines < MAX_REPORT_LINES;
 
     g_free(console->fault);
@@ -73,6 +75,21 @@ static void take_panic(Console *console, const char *reason)
     start_report(console, reason);
 }
 
+static bool starts_report(const Console *console, const char *text,
+                          bool in_report)
+{
+    if (!g_regex_match(console->start, text, 0, NULL)) {
+        return false;
+    }
+    /* After a first fault, warnings may come without end, but an oops cannot.
+     */
+    if (console->fault) {
+        return !console->panicked && g_str_has_prefix(text, "Unable to handle");
+    }
+    /* An oops has several such lines, and a warning only one. */
+    return !in_report || g_str_has_prefix(console->headline, "WARNING");
+}
+
 static void take_kernel_line(Console *console, const char *line)
 {
     const char *text = message_of(line);
@@ -81,9 +98,10 @@ static void take_kernel_line(Console *console, const char *line)
 
     if (g_str_has_prefix(text, PANIC) && !console->panicked) {
         take_panic(console, text + strlen(PANIC));
-    } else if (!in_report && !console->fault &&
-               g_regex_match(console->start, text, 0, NULL)) {
-        g_string_truncate(console->report, 0);
+    } else if (starts_report(console, text, in_report)) {
+        if (!console->fault) {
+            g_string_truncate(console->report, 0);
+        }
         start_report(console, text);
     } else if (!in_report) {
         return;

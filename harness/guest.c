@@ -22,7 +22,7 @@
 #include <stdio.h>
 
 /* --perf's program lies here in the guest, first in PATH. */
-#define OWN_PERF_DIR "/opt/perf"
+#define OWN_PERF_DIR "/run/perf"
 #define DEFAULT_PATH                                                           \
     "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
@@ -182,10 +182,22 @@ static bool add_firmware(Guest *guest, GError **errp)
     return path;
 }
 
+/* While no guest runs there is nothing to end, and the cache is always whole.
+ */
+static void on_interrupt(int signal)
+{
+    static const char line[] = "sightline: interrupted\n";
+
+    _exit(write(STDERR_FILENO, line, sizeof(line) - 1) < 0
+              ? STATUS_OWN_FAULT
+              : STATUS_SIGNAL + signal);
+}
+
 Guest *guest_new(const Options *options, GuestWrites writes, GError **errp)
 {
     g_autoptr(Guest) guest = g_new0(Guest, 1);
 
+    signal(SIGINT, on_interrupt);
     guest->options = options;
     guest->scratch = scratch_new(errp);
     if (!guest->scratch) {
@@ -256,6 +268,12 @@ bool guest_check_program(Guest *guest, const char *name, GError **errp)
                                guest->dir, guest->env };
 
     return program_check(&context, name, errp);
+}
+
+void guest_spare_input(void)
+{
+    close(STDIN_FILENO);
+    open("/dev/null", O_RDONLY);
 }
 
 static GString *make_job(const Guest *guest, char *const *argv)

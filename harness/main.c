@@ -23,6 +23,7 @@ static const struct {
     { "decode", command_decode, "Decode perf.data, a snapshot or a raw dump" },
     { "test", command_test, "Run the driver suite on a kernel" },
     { "prepare", command_prepare, "Fill the cache, for use with --offline" },
+    { "version", command_version, "Show the versions of all parts" },
     { "help", command_help, "Show this list" },
 };
 
@@ -56,6 +57,9 @@ int main(int argc, char **argv)
     }
     if (g_str_equal(argv[1], "--help") || g_str_equal(argv[1], "-h")) {
         return command_help(argc, argv);
+    }
+    if (g_str_equal(argv[1], "--version")) {
+        return command_version(argc, argv);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         if (g_str_equal(argv[1], commands[i].name)) {

@@ -38,6 +38,7 @@ harness_sources = files(
   'verify-counts.c',
   'verify-files.c',
   'verify.c',
+  'version.c',
 )
 harness_dependencies = [
   cc.find_library('fdt'),

@@ -6,6 +6,7 @@
 
 #include "harness/qemu.h"
 #include "harness/command.h"
+#include "harness/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,6 +17,18 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+char *qemu_version(const char *name)
+{
+    g_autofree char *path = qemu_path(name);
+    g_autofree char *text = NULL;
+
+    if (!g_spawn_sync(NULL, (char *[]){ path, "--version", NULL }, NULL,
+                      G_SPAWN_DEFAULT, NULL, NULL, &text, NULL, NULL, NULL)) {
+        return g_strdup("QEMU has not been built");
+    }
+    return g_strndup(text, strcspn(text, "\n"));
+}
 
 static void set_up_child(void *parent)
 {

@@ -27,6 +27,9 @@ typedef struct Qemu {
     bool migrating, migrated;
 } Qemu;
 
+/* The first line of its --version. @name is as in a Board. */
+char *qemu_version(const char *name);
+
 bool qemu_start(Qemu *qemu, char **argv, GError **errp);
 
 /* Whether all that QEMU had to say has been received. */

@@ -41,7 +41,7 @@ int command_prepare(int argc, char **argv)
           "Fetch newer packages, if Debian has any" },
         G_OPTION_ENTRY_NULL,
     };
-    char *nothing[] = { "true", NULL };
+    char *nothing[] = { "sh", "-c", ":", NULL };
     g_autoptr(GError) error = NULL;
     g_autoptr(Options) options = options_parse(
         argc, argv, "",
@@ -58,6 +58,7 @@ int command_prepare(int argc, char **argv)
         return STATUS_BAD_INPUT;
     }
     options->update = update;
+    guest_spare_input();
     guest = guest_new(options, GUEST_WRITES_DISCARDED, &error);
     if (!guest || (!options->elf &&
                    guest_run(guest, nothing, STDERR_FILENO, &error) < 0)) {

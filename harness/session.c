@@ -458,6 +458,9 @@ static void run_linux(Session *s, SessionResult *result)
     if (plan->save_to && !s->console->fault && !s->console->notes->len) {
         result->saved =
             command(s, "stop") && migrate(s, "migrate", plan->save_to);
+        if (!result->saved) {
+            unlink(plan->save_to); /* it may have filled the disk */
+        }
         /* QEMU says that it has finished a moment before it can go on. */
         while (command(s, "cont") && s->qemu.refused) {
             g_usleep(1000);

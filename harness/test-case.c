@@ -37,6 +37,7 @@ static int run_self(const char *const *argv, const char *log, GError **errp)
     g_autoptr(GSubprocessLauncher) launcher =
         g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDERR_MERGE);
     g_autoptr(GSubprocess) process = NULL;
+    sighandler_t usual;
 
     g_subprocess_launcher_set_stdout_file_path(launcher, log);
     g_subprocess_launcher_set_child_setup(launcher, die_with_parent, NULL,
@@ -46,9 +47,10 @@ static int run_self(const char *const *argv, const char *log, GError **errp)
         return -1;
     }
     child = strtol(g_subprocess_get_identifier(process) ?: "0", NULL, 10);
-    signal(SIGINT, on_interrupt);
+    usual = signal(SIGINT, on_interrupt);
     g_subprocess_wait(process, NULL, NULL);
-    signal(SIGINT, SIG_DFL);
+    signal(SIGINT, usual);
+    child = 0;
     return g_subprocess_get_if_exited(process)
                ? g_subprocess_get_exit_status(process)
                : STATUS_SIGNAL + g_subprocess_get_term_sig(process);

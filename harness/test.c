@@ -8,6 +8,7 @@
 #include "harness/config.h"
 #include "harness/guest.h"
 #include "harness/paths.h"
+#include "harness/qemu.h"
 #include "harness/scratch.h"
 #include "harness/test-case.h"
 
@@ -113,6 +114,7 @@ static char **survey(const Options *options, GError **errp)
     g_autofree char *path = NULL;
     g_autofree char *text = NULL;
 
+    guest_spare_input();
     if (!guest || guest_run(guest, argv, STDERR_FILENO, errp) < 0) {
         return NULL;
     }
@@ -153,15 +155,10 @@ static void choose(GPtrArray *tests, const Request *r, char *const *patterns)
 
 static void add_versions(Results *results, const Options *options, char **lines)
 {
-    g_autofree char *qemu = qemu_path(options->board->qemu);
-    g_autofree char *text = NULL;
+    g_autofree char *qemu = qemu_version(options->board->qemu);
 
     results_add_version(results, "sightline", VERSION);
-    if (g_spawn_sync(NULL, (char *[]){ qemu, "--version", NULL }, NULL,
-                     G_SPAWN_DEFAULT, NULL, NULL, &text, NULL, NULL, NULL)) {
-        text[strcspn(text, "\n")] = 0;
-        results_add_version(results, "qemu", text);
-    }
+    results_add_version(results, "qemu", qemu);
     results_add_version(results, "board", options->board->name);
     for (size_t i = 0; i < G_N_ELEMENTS(surveyed); i++) {
         results_add_version(results, surveyed[i], lines[i]);

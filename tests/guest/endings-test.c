@@ -90,8 +90,8 @@ static void test_warning(void)
 {
     const char *script = "for m; do echo \"<4>$m\" >/dev/kmsg; done; echo done";
     g_autoptr(Outcome) report =
-        sightline("run", "sh", "-c", script, "sh", "WARNING: at a.c:1",
-                  "Call trace:", " culprit+0x4");
+        sightline("run", "sh", "-c", script, "sh", "WARNING: a remark",
+                  "WARNING: at a.c:1", "Call trace:", " culprit+0x4");
     g_autoptr(Outcome) remark =
         sightline("run", "sh", "-c", script, "sh", "WARNING: a mere remark");
 
