@@ -248,7 +248,7 @@ static void test_damage(void)
 
         *word ^= cpu_to_fdt32(1U << g_rand_int_range(rand, 0, i % 2 ? 5 : 32));
         save(fdt);
-        if (qemu("-M virt,coresight-topology=board.dtb,dumpdtb=/dev/null")) {
+        if (qemu("-M virt,coresight-topology=board.dtb,dumpdtb=out.dtb")) {
             assert_has(err, "board.dtb: ");
         }
         *word = before;
@@ -257,7 +257,7 @@ static void test_damage(void)
 
 static void test_refusals(void)
 {
-    const char *trbe = "-M virt,coresight=trbe,dumpdtb=/dev/null";
+    const char *trbe = "-M virt,coresight=trbe,dumpdtb=out.dtb";
 
     g_assert_cmpint(qemu("-M virt,coresight=etm5"), ==, 1);
     assert_has(err, "no CoreSight board is called 'etm5'");
@@ -297,6 +297,7 @@ int main(int argc, char **argv)
     status = g_test_run();
 
     unlink("board.dtb");
+    unlink("out.dtb");
     rmdir(dir);
     return status;
 }
