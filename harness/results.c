@@ -5,7 +5,9 @@
  */
 
 #include "harness/results.h"
+#include "harness/command.h"
 
+#include <errno.h>
 #include <stdio.h>
 
 /* One line that both formats can hold, whatever a broken guest has said. */
@@ -94,8 +96,13 @@ bool results_write_junit(const Results *results, const char *path,
         total(results), results->counts[VERDICT_FAIL],
         results->counts[VERDICT_SKIP], results->properties->str,
         results->cases->str);
+    /* Not by renaming a new file over it: it may be a device or a link. */
+    FILE *file = fopen(path, "we");
+    bool written = file && fputs(xml, file) >= 0;
 
-    return g_file_set_contents(path, xml, -1, errp);
+    return (file && fclose(file) == 0 && written) ||
+           fail(errp, STATUS_OWN_FAULT, "cannot write to %s: %s", path,
+                g_strerror(errno));
 }
 
 void results_clear(Results *results)
