@@ -284,7 +284,7 @@ static Gap gap_of(const SlElement *e)
  * one. *VISITS counts the times that the stretch passes its own start before.
  */
 static const SlElement *find_landmark(const Matcher *m, const Position *p,
-                                      uint64_t *visits)
+                                      bool use_end, uint64_t *visits)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     const SlElement *start = element(m, p->next), *landmark = start;
@@ -298,7 +298,7 @@ static const SlElement *find_landmark(const Matcher *m, const Position *p,
             is_range ? e->range.start : e->exception.return_address ^ 1;
 
         if (!is_range && e->kind != SL_ELEMENT_EXCEPTION &&
-            e->kind != ELEMENT_END) {
+            (e->kind != ELEMENT_END || !use_end)) {
             continue;
         }
         if (g_hash_table_add(seen, GSIZE_TO_POINTER(key))) {
@@ -318,20 +318,22 @@ static const SlElement *find_landmark(const Matcher *m, const Position *p,
  * Trying each turn of a long loop would take quadratic time. Instead find the
  * landmark in the reference, and try the place that many visits before it.
  */
-static bool resume_by_landmark(Matcher *m, Position *p, Position *place)
+static bool resume_by_landmark(Matcher *m, Position *p, const Position *from,
+                               bool use_end)
 {
+    Position place = *from;
     const SlElement *start = element(m, p->next);
     uint64_t visits, scouted = 0, passed = 0;
-    const SlElement *landmark = find_landmark(m, p, &visits);
+    const SlElement *landmark = find_landmark(m, p, use_end, &visits);
 
-    for (Walk scout = place->walk;; walk_advance(&scout, scout.size)) {
+    for (Walk scout = place.walk;; walk_advance(&scout, scout.size)) {
         if (scouted >= visits && may_begin(&scout, landmark)) {
-            for (; seek(place, start) && passed < scouted - visits; passed++) {
-                if (!leave_out(place, place->walk.size)) {
+            for (; seek(&place, start) && passed < scouted - visits; passed++) {
+                if (!leave_out(&place, place.walk.size)) {
                     return false;
                 }
             }
-            if (may_begin(&place->walk, start) && try_at(m, p, place)) {
+            if (may_begin(&place.walk, start) && try_at(m, p, &place)) {
                 return true;
             }
         }
@@ -350,7 +352,9 @@ static bool resume(Matcher *m, Position *p)
 
     for (unsigned trials = 0; seek(&place, e); trials++) {
         if (trials == PLAIN_TRIALS) {
-            return resume_by_landmark(m, p, &place);
+            /* The end is the best landmark, unless untraced code ran last. */
+            return resume_by_landmark(m, p, &place, true) ||
+                   resume_by_landmark(m, p, &place, false);
         }
         if (try_at(m, p, &place)) {
             return true;

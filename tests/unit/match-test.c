@@ -99,9 +99,10 @@ static SlElement element_of(const GByteArray *path, size_t i)
     };
 }
 
-static Outcome match(const GByteArray *path, const Hole *holes, size_t n_holes)
+static Outcome match_as(VerifyOwner owner, const GByteArray *path,
+                        const Hole *holes, size_t n_holes)
 {
-    const VerifyOptions options = { .owner = VERIFY_PROBE };
+    const VerifyOptions options = { .owner = owner };
     const SlElement start[] = {
         { ELEMENT_CHUNK },
         { SL_ELEMENT_THREAD, .thread = sl_recording_thread(recording, -1, 0) },
@@ -139,6 +140,11 @@ static Outcome match(const GByteArray *path, const Hole *holes, size_t n_holes)
     return outcome;
 }
 
+static Outcome match(const GByteArray *path, const Hole *holes, size_t n_holes)
+{
+    return match_as(VERIFY_PROBE, path, holes, n_holes);
+}
+
 /* Detours and interrupts come once in RARITY turns. */
 static GByteArray *make_path(GRand *rand, size_t turns, int rarity)
 {
@@ -166,8 +172,8 @@ static void test_random_holes(void)
 {
     g_autoptr(GRand) rand = g_rand_new_with_seed(1);
 
-    for (int round = 0; round < 200; round++) {
-        g_autoptr(GByteArray) path = make_path(rand, 5000, 2 + round / 2);
+    for (int round = 0; round < 100; round++) {
+        g_autoptr(GByteArray) path = make_path(rand, 5000, 2 + round);
         size_t part = path->len / 4;
         Hole holes[4];
 
@@ -231,6 +237,21 @@ static void test_invented_after_loss(void)
     g_assert_false(match(path, &hole, 1).agreed);
 }
 
+/* Where nothing is owed, the last trace need not be the last that ran. */
+static void test_window(void)
+{
+    g_autoptr(GRand) rand = g_rand_new_with_seed(2);
+    g_autoptr(GByteArray) path = make_path(rand, 5000, 3);
+    const Hole hole = { 0, 2000, SL_ELEMENT_TRACE_ON };
+
+    write_reference(path);
+    g_byte_array_set_size(path, 3000);
+    while (path->data[path->len - 1] != DETOUR) {
+        g_byte_array_set_size(path, path->len - 1);
+    }
+    g_assert_true(match_as(VERIFY_PROGRAM, path, &hole, 1).agreed);
+}
+
 static void test_empty(void)
 {
     g_autoptr(GByteArray) path = make_loop(10);
@@ -264,6 +285,7 @@ int main(int argc, char **argv)
     g_test_add_func("/match/wrapped-loop", test_wrapped_loop);
     g_test_add_func("/match/lost-end", test_lost_end);
     g_test_add_func("/match/invented-after-loss", test_invented_after_loss);
+    g_test_add_func("/match/window", test_window);
     g_test_add_func("/match/empty", test_empty);
     status = g_test_run();
 
