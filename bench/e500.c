@@ -163,19 +163,20 @@ static void stop(Guest *guest, const Setup *setup)
 
 static void print_results(const Guest *guests)
 {
+    const size_t count = G_N_ELEMENTS(workloads);
     double mean[N_SETUPS] = { 0 };
 
     printf("%-10s%9s", "", "stock, s");
     for (int s = IDLE; s < N_SETUPS; s++) {
         printf("%10s", setups[s].name);
     }
-    for (size_t w = 0; w < G_N_ELEMENTS(workloads); w++) {
+    for (size_t w = 0; w < count; w++) {
         printf("\n%-10s%9.2f", workloads[w].name, guests[STOCK].best[w]);
         for (int s = IDLE; s < N_SETUPS; s++) {
             double ratio = guests[s].best[w] / guests[STOCK].best[w];
 
             printf("%10.2f", ratio);
-            mean[s] += log(ratio) / G_N_ELEMENTS(workloads);
+            mean[s] += log(ratio) / count;
         }
     }
     printf("\n%-19s", "geometric mean");
