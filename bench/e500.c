@@ -59,6 +59,9 @@ static const struct {
 #define PREPARE                                                                \
     "head -c 500000 /bin/busybox >/tmp/data; seq 3000 | rev >/tmp/lines"
 
+/* QEMU translates PowerPC code anew for each address that it is loaded at. */
+static gboolean aslr;
+
 typedef struct Guest {
     GSubprocess *process;
     GDataInputStream *output;
@@ -84,7 +87,7 @@ static void run(Guest *guest, const char *command)
     check(!g_strcmp0(reply, "0"), "a command failed in the guest");
 }
 
-static void start(Guest *guest, const Setup *setup, const char *board)
+static void start(Guest *guest, const Setup *setup)
 {
     g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(
         G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE);
@@ -95,8 +98,12 @@ static void start(Guest *guest, const Setup *setup, const char *board)
 
     close(g_file_open_tmp("e500-bench-XXXXXX", &pid_file, NULL));
     g_strv_builder_add_many(builder, sightline_program(), "run", "--board",
-                            board, "--cpus=1", "--qemu-arg=-pidfile",
-                            "--qemu-arg", pid_file, NULL);
+                            setup->stock ? "mpc8544ds" : "e500v2", "--cpus=1",
+                            "--qemu-arg=-pidfile", "--qemu-arg", pid_file,
+                            NULL);
+    if (!aslr) {
+        g_strv_builder_add(builder, "--append=norandmaps");
+    }
     if (setup->cache_plugin) {
         g_strv_builder_add_many(builder, "--qemu-arg=-plugin", "--qemu-arg",
                                 CACHE_PLUGIN_PATH, NULL);
@@ -190,12 +197,11 @@ static void print_results(const Guest *guests)
 int main(int argc, char **argv)
 {
     Guest guests[N_SETUPS] = { 0 };
-    char *board = NULL;
     int rounds = 20;
     const GOptionEntry entries[] = {
-        { "board", 0, 0, G_OPTION_ARG_STRING, &board, "Default: e500v2",
-          "NAME" },
         { "rounds", 0, 0, G_OPTION_ARG_INT, &rounds, "Default: 20", "N" },
+        { "aslr", 0, 0, G_OPTION_ARG_NONE, &aslr,
+          "Randomize addresses, so that translation dominates" },
         G_OPTION_ENTRY_NULL,
     };
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
@@ -204,7 +210,7 @@ int main(int argc, char **argv)
     check(g_option_context_parse(context, &argc, &argv, NULL) && rounds > 0,
           "bad options; try --help");
     for (int s = 0; s < N_SETUPS; s++) {
-        start(&guests[s], &setups[s], board ?: "e500v2");
+        start(&guests[s], &setups[s]);
     }
     for (int round = 0; round < rounds; round++) {
         for (size_t w = 0; w < G_N_ELEMENTS(workloads); w++) {

@@ -34,10 +34,14 @@ static const Architecture powerpc = {
     .elf_machines = { EM_PPC, EM_PPC64 },
 };
 
-#define E500_BOARD(core)                                                       \
-    .name = (core), .arch = &powerpc, .cpu = (core), .cpus = 2, .memory = "2G"
+#define E500_BOARD .arch = &powerpc, .cpus = 2, .memory = "2G"
+#define MPC8544DS_BOARD(title)                                                 \
+    E500_BOARD, .name = (title), .qemu = "qemu-system-ppc",                    \
+                .machine = "mpc8544ds", .cpu = "e500v2", .max_cpus = 15,       \
+                .fragment = "e500v2"
 #define PPCE500_BOARD(core)                                                    \
-    E500_BOARD(core), .machine = "ppce500", .max_cpus = 32
+    E500_BOARD, .name = (core), .machine = "ppce500", .cpu = (core),           \
+                .max_cpus = 32
 
 #define VIRT_BOARD                                                             \
     .arch = &arm, .qemu = "qemu-system-aarch64", .cpus = 2, .max_cpus = 512,   \
@@ -85,11 +89,11 @@ static const Board boards[] = {
         .is_stock = true,
     },
     {
-        E500_BOARD("e500v2"),
-        .qemu = "qemu-system-ppc",
-        .machine = "mpc8544ds",
-        .max_cpus = 15,
-        .fragment = "e500v2",
+        MPC8544DS_BOARD("mpc8544ds"),
+        .is_stock = true,
+    },
+    {
+        MPC8544DS_BOARD("e500v2"),
         .counters = 4,
     },
     {

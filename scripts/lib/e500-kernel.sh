@@ -106,7 +106,8 @@ build_kernel()
 # e500_kernel BOARD SERIES unmodified|patched
 e500_kernel()
 {
-    local core=${1/e6500/e5500} source config dir
+    local -A shared_kernel=([e6500]=e5500 [mpc8544ds]=e500v2)
+    local core=${shared_kernel[$1]:-$1} source config dir
     source=$(linux_source "$2" "$3")
     config=$(kernel_config "$core" | LC_ALL=C sort -u)
     dir=$e500_cache/kernel-$core-$2-$(digest <<<"${source##*/} $config")
