@@ -113,6 +113,14 @@ static bool traces_kernel(const Request *r)
     return strchr(modifiers, 'k') || !strchr(modifiers, 'u');
 }
 
+static bool is_system_wide(const Request *r)
+{
+    const char *const *args = (const char *const *)r->perf_args;
+
+    return args &&
+           (g_strv_contains(args, "-a") || g_strv_contains(args, "--all-cpus"));
+}
+
 /* perf turns symbols into addresses, and shows them only when it is verbose. */
 static void add_filter_listing(GStrvBuilder *argv, const char *event,
                                const char *filter)
@@ -143,8 +151,12 @@ static char **perf_command(const Options *o, const Request *r)
     /* Two of these each spare perf a reading of /proc/kallsyms. */
     g_strv_builder_add_many(argv, "perf", "record", "-o",
                             GUEST_PRIVATE_DIR "/" VERIFY_PERF_DATA,
-                            "--buildid-mmap", "--no-bpf-event", "--realtime=1",
+                            "--no-buildid", "--no-bpf-event", "--realtime=1",
                             buffers, "-e", event, NULL);
+    /* With this, perf 6.12 omits the libraries of tasks that already run. */
+    if (!is_system_wide(r)) {
+        g_strv_builder_add(argv, "--buildid-mmap");
+    }
     if (filter) {
         g_strv_builder_add_many(argv, "--filter", filter, NULL);
     }

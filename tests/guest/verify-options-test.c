@@ -177,6 +177,15 @@ static void test_strobing(void)
     g_assert_cmpuint(sparse.instructions, <, plain()->instructions / 10);
 }
 
+/* Every task is owed then, perf too. */
+static void test_system_wide(void)
+{
+    VerifyResult result = verify("--event=cs_etm//", "--allow-loss",
+                                 "--perf-arg=-a", "--", "true");
+
+    g_assert_cmpuint(result.decoded, >, 1000000);
+}
+
 int main(int argc, char **argv)
 {
     verify_test_init(&argc, &argv);
@@ -188,5 +197,6 @@ int main(int argc, char **argv)
     g_test_add_func("/option/cycacc", test_cycles);
     g_test_add_func("/option/sinkid", test_sink);
     g_test_add_func("/option/autofdo", test_strobing);
+    g_test_add_func("/option/system-wide", test_system_wide);
     return g_test_run();
 }
