@@ -35,6 +35,7 @@ FIELD(ENTRY, VALID, 0, 1)
 
 #define ADDRESS_BITS 48
 #define TABLE_SPAN MiB
+#define PREVIOUS_TABLE_ENTRY 510
 #define NEXT_TABLE_ENTRY 511
 /* The largest buffer of an ETR. This also ends the walk of a circular list. */
 #define MAX_TABLES (8 * GiB / TABLE_SPAN)
@@ -106,13 +107,17 @@ bool coresight_catu_translate(CoreSightCATU *s, hwaddr *addr)
     if (position >= MAX_TABLES) {
         return fail(s, R_STATUS_ADDRERR_MASK);
     }
-    if (position < s->position) {
+    if (position * 2 < s->position) {
         rewind_list(s);
     }
-    for (; s->position < position; s->position++) {
-        if (!read_entry(s, NEXT_TABLE_ENTRY, &s->table)) {
+    while (s->position != position) {
+        bool forward = s->position < position;
+
+        if (!read_entry(s, forward ? NEXT_TABLE_ENTRY : PREVIOUS_TABLE_ENTRY,
+                        &s->table)) {
             return false;
         }
+        s->position += forward ? 1 : -1;
     }
     if (!read_entry(s, offset % TABLE_SPAN / CORESIGHT_PAGE_SIZE, &page)) {
         return false;

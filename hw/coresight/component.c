@@ -134,9 +134,9 @@ static uint64_t component_read(void *opaque, hwaddr offset, unsigned size)
     uint64_t value = 0;
 
     if (offset >= CORESIGHT_MANAGEMENT_BASE) {
-        for (unsigned i = 0; i < size; i += 4) {
-            value = deposit64(value, i * 8, 32,
-                              coresight_management_read(c, offset + i));
+        value = coresight_management_read(c, offset);
+        if (size == 8) {
+            value |= (uint64_t)coresight_management_read(c, offset + 4) << 32;
         }
     } else if (cc->read) {
         value = cc->read(c, offset, size);
@@ -157,8 +157,9 @@ static void component_write(void *opaque, hwaddr offset, uint64_t value,
                       "%s: write to 0x%" HWADDR_PRIx " while locked\n",
                       coresight_name(c), offset);
     } else if (offset >= CORESIGHT_MANAGEMENT_BASE) {
-        for (unsigned i = 0; i < size; i += 4) {
-            coresight_management_write(c, offset + i, value >> (i * 8));
+        coresight_management_write(c, offset, value);
+        if (size == 8) {
+            coresight_management_write(c, offset + 4, value >> 32);
         }
     } else if (cc->write) {
         cc->write(c, offset, value, size);

@@ -14,6 +14,7 @@ system_ss.add(when: 'CONFIG_CORESIGHT', if_true: files(
   'component.c',
   'cti.c',
   'dma.c',
+  'dtb-graph.c',
   'etb10.c',
   'funnel.c',
   'replicator.c',

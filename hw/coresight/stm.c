@@ -306,14 +306,14 @@ static void stm_write(CoreSightComponent *c, hwaddr offset, uint64_t value,
     uint32_t mask, *reg = find_register(s, offset, &mask);
     CORESIGHT_FABRIC_GUARD();
 
+    if (offset == A_STMTCSR || offset == A_STMSYNCR) {
+        s->synced = false;
+        s->pending_events = 0;
+    }
     if (reg) {
         *reg = (*reg & ~mask) | (value & mask);
     } else if (!is_raz_wi(offset)) {
         coresight_bad_write(c, offset);
-    }
-    if (offset == A_STMTCSR || offset == A_STMSYNCR) {
-        s->synced = false;
-        s->pending_events = 0;
     }
 }
 

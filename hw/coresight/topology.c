@@ -113,6 +113,7 @@ CoreSightNode *coresight_topology_add(CoreSightTopology *t, CoreSightKind kind)
 
 void coresight_topology_link(CoreSightEndpoint from, CoreSightEndpoint to)
 {
+    assert(from.node && to.node);
     assert(from.port < coresight_kind(from.node)->out_ports);
     assert(to.port < coresight_kind(to.node)->in_ports);
     assert(!from.node->out[from.port].node && !to.node->in[to.port].node);
@@ -199,7 +200,7 @@ static void name_and_place(CoreSightTopology *t)
 
         if (node->kind == CORESIGHT_STM) {
             node->stimulus_base = base;
-            node->stimulus_size = STIMULUS_WINDOW / pow2ceil(stms);
+            node->stimulus_size = pow2floor(STIMULUS_WINDOW / MAX(stms, 1));
             base += node->stimulus_size;
         }
     }

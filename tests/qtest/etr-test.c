@@ -192,24 +192,26 @@ static void start_catu(uint32_t table)
     assert_reg(CATU + CATU_STATUS, 0);
 }
 
-/* The buffer straddles two tables, and wraps back to the first. */
+/* The buffer straddles the second and third tables, and wraps. */
 static void test_catu(void)
 {
     g_autoptr(GByteArray) frames = g_byte_array_new();
     uint32_t offset;
 
-    writeq(PAGE(0) + 255 * 8, PAGE(9) | 1);
-    writeq(PAGE(0) + 511 * 8, PAGE(2) | 1);
+    writeq(PAGE(0) + 511 * 8, PAGE(1) | 1);
+    writeq(PAGE(1) + 255 * 8, PAGE(9) | 1);
+    writeq(PAGE(1) + 511 * 8, PAGE(2) | 1);
+    writeq(PAGE(2) + 510 * 8, PAGE(1) | 1);
     writeq(PAGE(2), PAGE(5) | 1);
     start_catu(PAGE(0));
     writel(CATU + CATU_SLADDR, 0);
     assert_reg(CATU + CATU_SLADDR, PAGE(0));
 
-    start(ETR600, 2 * MiB - 0x200, 0x400, 0);
+    start(ETR600, 3 * MiB - 0x200, 0x400, 0);
     stm_send(130);
     sink_stop(ETR600);
     assert_reg(ETR600 + STS, STS_READY | STS_FULL);
-    offset = readl(ETR600 + RWP) - (2 * MiB - 0x200);
+    offset = readl(ETR600 + RWP) - (3 * MiB - 0x200);
     g_assert_cmphex(offset, <, 0x200);
     append_memory(frames, PAGE(9) + 0xe00 + offset, 0x200 - offset);
     append_memory(frames, PAGE(5), 0x200);
