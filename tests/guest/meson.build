@@ -54,3 +54,20 @@ test('decode', decode_test, depends: workloads,
      protocol: 'tap', suite: 'guest', timeout: 1800)
 test('decode-slow', decode_test, args: ['-m', 'slow'], depends: workloads,
      protocol: 'tap', suite: 'full', timeout: 3600)
+
+# The fabric's tests run in full under both kernels, and some by default.
+sysfs_capture = static_library(
+  'sysfs-capture', 'sysfs-capture.c', dependencies: verify_common,
+  c_args: '-DTRC_PKT_LISTER="@0@/bin/trc_pkt_lister"'.format(get_option('opencsd')))
+foreach name : ['boards', 'fabric', 'perf-suite']
+  program = executable(name + '-test', name + '-test.c', link_with: sysfs_capture,
+                       dependencies: verify_common, build_by_default: false)
+  if name == 'fabric'
+    test(name, program, depends: workloads, protocol: 'tap', suite: 'guest',
+         timeout: 1800)
+  endif
+  foreach kernel : ['stable', 'latest']
+    test(name + '-' + kernel, program, args: ['-m', 'slow', kernel],
+         depends: workloads, protocol: 'tap', suite: 'full', timeout: 10800)
+  endforeach
+endforeach
