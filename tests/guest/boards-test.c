@@ -7,6 +7,8 @@
 #include "tests/guest/sysfs-capture.h"
 #include "harness/config.h"
 
+#define WORKLOADS BUILD_DIR "/tests/guest/workloads"
+
 typedef struct Machine {
     const char *name;
     const char *devices;
@@ -78,6 +80,7 @@ static void test_real_board(const void *data)
     verify(option, "--", "ls", "/");
 }
 
+/* Not with write(), which makes the driver trip UBSAN: see docs/devices.md. */
 static void test_stm(void)
 {
     g_autofree char *packets = NULL;
@@ -87,21 +90,23 @@ static void test_stm(void)
         return;
     }
     g_free(
-        run_in_sysfs(ARGS("--board=soc"),
+        run_in_sysfs(ARGS("--board=soc", "--share", WORKLOADS),
                      "modprobe stm_p_basic\n"
                      "mountpoint -q /sys/kernel/config ||\n"
                      "    mount -t configfs none /sys/kernel/config\n"
                      "policy=/sys/kernel/config/stp-policy/stm0:p_basic.test\n"
                      "mkdir $policy $policy/default\n"
-                     "echo 300 310 >$policy/default/channels\n"
+                     "echo 320 335 >$policy/default/channels\n"
                      "start tmc_etr0 stm0\n"
-                     "printf 0123456789 | taskset 2 cat >/dev/stm0\n"
+                     "taskset 2 '" WORKLOADS "/stm-writer'\n"
                      "stop tmc_etr0 stm0\n"));
     packets = list_packets("tmc_etr0.bin", false);
     assert_contains(packets, "Master=0x41");
-    assert_contains(packets, "Channel=0x012c");
-    assert_contains(packets, "Data=0x3736353433323130");
-    assert_contains(packets, "Data=0x3938");
+    assert_contains(packets, "Chan=0x0140");
+    assert_contains(packets, "D64MTS");
+    assert_contains(packets, "Data=0x0123456789abcdef");
+    assert_contains(packets, "Chan=0x0141");
+    assert_contains(packets, "Data=0xbeef");
     assert_contains(packets, "FLAG");
 }
 

@@ -147,11 +147,11 @@ int main(int argc, char **argv)
     g_test_add_data_func("/fabric/sink/catu", "cs_etm/@tmc_etr0/u", test_etr);
     g_test_add_data_func("/fabric/sink/etf", "cs_etm/@tmc_etf0/u",
                          test_wrapped_ram);
-    g_test_add_func("/fabric/shared-etr", test_shared_etr);
     g_test_add_func("/fabric/sysfs", test_sysfs);
     g_test_add_func("/fabric/tpiu", test_tpiu);
     g_test_add_func("/fabric/cross-trigger", test_cross_trigger);
     if (g_test_slow()) {
+        g_test_add_func("/fabric/shared-etr", test_shared_etr);
         g_test_add_data_func("/fabric/sink/scatter-gather",
                              "cs_etm/@tmc_etr1/u", test_etr);
         g_test_add_data_func("/fabric/sink/etb", "cs_etm/@tmc_etb0/u",

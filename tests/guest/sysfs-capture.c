@@ -56,14 +56,23 @@ static void write_file(const char *path, const char *text)
     g_assert_true(g_file_set_contents(path, text, -1, NULL));
 }
 
+/* OpenCSD wants a core for a trace unit, and none for an STM. */
+static const char *core_of_source(void)
+{
+    g_autofree char *source = NULL;
+
+    g_assert_true(g_file_get_contents("source.ini", &source, NULL, NULL));
+    return strstr(source, "type=STM") ? "" : "cpu=source\n";
+}
+
 char *list_packets(const char *file, bool from_tpiu)
 {
-    g_autofree char *trace =
-        g_strdup_printf("[trace_buffers]\nbuffers=buffer\n"
-                        "[buffer]\nname=sink\nfile=%s\nformat=%s\n"
-                        "[source_buffers]\nsource=sink\n"
-                        "[core_trace_sources]\ncpu=source\n",
-                        file, from_tpiu ? "dstream_coresight" : "coresight");
+    g_autofree char *trace = g_strdup_printf(
+        "[trace_buffers]\nbuffers=buffer\n"
+        "[buffer]\nname=sink\nfile=%s\nformat=%s\n"
+        "[source_buffers]\nsource=sink\n"
+        "[core_trace_sources]\n%s",
+        file, from_tpiu ? "dstream_coresight" : "coresight", core_of_source());
     g_autoptr(Outcome) lister = NULL;
 
     write_file("trace.ini", trace);

@@ -32,3 +32,7 @@ collatz = custom_target(
   'collatz', input: ['collatz.c', collatz_library], output: 'collatz',
   command: [collatz_cc, '-fPIE', '-pie', '-Wl,-rpath,$ORIGIN'])
 workloads += collatz
+
+workloads += custom_target(
+  'stm-writer', input: 'stm-writer.c', output: 'stm-writer',
+  command: [aarch64_cc, '-O1', '-Wall', '-Werror', '-o', '@OUTPUT@', '@INPUT@'])
