@@ -40,7 +40,7 @@ static const struct {
                        "/tmp/binary /tmp/binary & done; wait'" },
 };
 
-#define COMPARED (G_N_ELEMENTS(workloads) - 2)
+static const size_t compared = G_N_ELEMENTS(workloads) - 2;
 
 typedef struct Times {
     double cpu, wall;
@@ -130,7 +130,7 @@ static void compare_engines(void)
 
     printf("%-10s %14s %12s %12s %7s\n", "Trace", "M instructions",
            "OpenCSD M/s", "native M/s", "Ratio");
-    for (size_t i = 0; i < COMPARED; i++) {
+    for (size_t i = 0; i < compared; i++) {
         const char *name = workloads[i].name;
         double size = instructions_in(name);
         double slow = decode(1, name, "--threads=1", "--engine=opencsd").cpu;
@@ -142,8 +142,8 @@ static void compare_engines(void)
         product *= slow / fast;
         worst = MIN(worst, slow / fast);
     }
-    printf("geometric mean %.1f, worst %.1f\n\n", pow(product, 1.0 / COMPARED),
-           worst);
+    printf("geometric mean %.1f, worst %.1f\n\n",
+           pow(product, 1 / (double)compared), worst);
 }
 
 static void compare_threads(void)

@@ -171,7 +171,7 @@ int command_decode(int argc, char **argv)
         .report.complain = complain,
     };
     g_autoptr(GError) error = NULL;
-    bool damaged;
+    bool damaged = false;
 
     if (!parse(&args, argc, argv, &error) || !decode(&args, &damaged, &error)) {
         complain(error->message);

@@ -54,15 +54,15 @@ void image_add_directory(Image *image, const char *directory)
                     g_build_filename(directory, "symfs", NULL));
 }
 
-static Binary *intern(Image *image, const Search *search, const char *name,
+static Binary *intern(Image *image, bool traced, const char *name,
                       const char *build_id)
 {
-    g_autofree char *key = g_strdup_printf("%d %s %s", search != NULL,
-                                           build_id ? build_id : "", name);
+    g_autofree char *key =
+        g_strdup_printf("%d %s %s", traced, build_id ? build_id : "", name);
     Binary *binary = g_hash_table_lookup(image->binaries, key);
 
     if (!binary) {
-        binary = binary_new(search, name, build_id);
+        binary = binary_new(traced ? &image->search : NULL, name, build_id);
         g_hash_table_insert(image->binaries, g_steal_pointer(&key), binary);
     }
     return binary;
@@ -70,12 +70,12 @@ static Binary *intern(Image *image, const Search *search, const char *name,
 
 Binary *image_binary(Image *image, const char *name, const char *build_id)
 {
-    return intern(image, &image->search, name, build_id);
+    return intern(image, true, name, build_id);
 }
 
 Binary *image_file(Image *image, const char *path)
 {
-    return intern(image, NULL, path, NULL);
+    return intern(image, false, path, NULL);
 }
 
 bool mapping_set_extent(Mapping *mapping, uint64_t start, uint64_t size)

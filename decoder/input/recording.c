@@ -83,7 +83,8 @@ void recording_add_dump(SlRecording *recording, const char *name,
 /* A pipe goes to a temporary file, so that memory does not grow with it. */
 static GBytes *map_pipe(const char *path, GError **error)
 {
-    int in = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) : dup(0);
+    int in =
+        !g_str_equal(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) : dup(0);
     g_autoptr(GInputStream) from = NULL;
     g_autoptr(GOutputStream) to = NULL;
     g_autoptr(GMappedFile) file = NULL;
@@ -113,7 +114,7 @@ static bool read_file(SlRecording *recording, const char *path,
                       GError **error)
 {
     recording->input =
-        strcmp(path, "-") && g_file_test(path, G_FILE_TEST_IS_REGULAR)
+        !g_str_equal(path, "-") && g_file_test(path, G_FILE_TEST_IS_REGULAR)
             ? map_file(path, error)
             : map_pipe(path, error);
     if (!recording->input) {

@@ -128,7 +128,7 @@ static bool mispredict(Speculation *speculation)
         Packet *packet = &speculation->queue[i];
 
         if (packet->kind == PACKET_ATOMS) {
-            packet->atoms ^= 1U << (count_p0(speculation, packet) - 1);
+            packet->atoms ^= (1U << count_p0(speculation, packet)) >> 1;
             return true;
         }
         if (packet->kind == PACKET_TARGET) {

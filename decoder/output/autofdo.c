@@ -219,8 +219,8 @@ static void add_function(void *opaque, const Subprogram *subprogram)
 }
 
 #define tree_for_each(node, tree)                                              \
-    for (GTreeNode *node = g_tree_node_first(tree); node;                      \
-         node = g_tree_node_next(node))
+    for (GTreeNode * (node) = g_tree_node_first(tree); (node);                 \
+         (node) = g_tree_node_next(node))
 
 static uint64_t add_up(Body *body)
 {

@@ -182,7 +182,7 @@ static void add_range(const Sampler *sampler, Track *track,
 /* A stack that is about to be lost gets a sample of its own. */
 static void flush_stack(const Sampler *sampler, Track *track)
 {
-    if (track->in_trace && track->stack) {
+    if (track->in_trace && track->stack && sampler->on_instruction) {
         emit_instruction(sampler, track, range_last_address(&track->range),
                          track->range.isa);
     }

@@ -290,6 +290,7 @@ static void add_run(Stacks *stacks, Cpu *cpu, const Run *run)
 {
     uint64_t passed = 0;
 
+    g_assert(cpu->stack);
     for (const SlElement *e = run->elements; e < run->elements + run->n; e++) {
         Stack *stack = cpu->stack;
 

@@ -26,11 +26,12 @@ static char *output_of(const char *const *argv)
 #define decode(...) output_of(ARGS(sightline_program(), "decode", __VA_ARGS__))
 #define shell(script) g_free(output_of(ARGS("bash", "-ec", script)))
 
+/* KPTI's trampoline is not in kcore. */
 static void in_guest(const char *board, const char *script)
 {
-    g_free(
-        output_of(ARGS(sightline_program(), "run", "--timeout=900", "--cpus=1",
-                       "--board", board, "--", "bash", "-ec", script)));
+    g_free(output_of(ARGS(sightline_program(), "run", "--timeout=900",
+                          "--cpus=1", "--board", board, "--append=kpti=off",
+                          "--", "bash", "-ec", script)));
 }
 
 /* The lines of TEXT, each cut down to the groups of PATTERN. */
