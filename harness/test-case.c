@@ -68,7 +68,8 @@ static char *last_line(const char *path)
 }
 
 static char **make_argv(const char *self, const SuiteTest *test,
-                        char *const *options, const char *dir)
+                        const Board *board, char *const *options,
+                        const char *dir)
 {
     g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
     g_autofree char *suite = source_path(SUITE_DIR);
@@ -80,7 +81,9 @@ static char **make_argv(const char *self, const SuiteTest *test,
     g_strv_builder_add(argv, self);
     if (test->verify) {
         g_strv_builder_addv(argv, (const char **)test->verify);
-        g_strv_builder_add_many(argv, "--out", out, NULL);
+        if (board->has_trace) {
+            g_strv_builder_add_many(argv, "--out", out, NULL);
+        }
     } else {
         g_strv_builder_add_many(argv, "run", "--share=.", NULL);
     }
@@ -123,11 +126,12 @@ static char *check_recordings(const char *self, const char *dir)
     return NULL;
 }
 
-bool test_case_run(const SuiteTest *test, char *const *options, const char *dir,
-                   Verdict *verdict, char **reason, GError **errp)
+bool test_case_run(const SuiteTest *test, const Board *board,
+                   char *const *options, const char *dir, Verdict *verdict,
+                   char **reason, GError **errp)
 {
     g_autofree char *self = build_path("harness/sightline");
-    g_auto(GStrv) argv = make_argv(self, test, options, dir);
+    g_auto(GStrv) argv = make_argv(self, test, board, options, dir);
     g_autofree char *log = g_build_filename(dir, "log", NULL);
     g_autofree char *output = g_build_filename(dir, "output", NULL);
     g_autofree char *status_file = g_build_filename(dir, "status", NULL);

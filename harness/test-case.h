@@ -15,7 +15,8 @@
  * test's files. Unless it passes, @reason is set. False if it was interrupted
  * or could not be started.
  */
-bool test_case_run(const SuiteTest *test, char *const *options, const char *dir,
-                   Verdict *verdict, char **reason, GError **errp);
+bool test_case_run(const SuiteTest *test, const Board *board,
+                   char *const *options, const char *dir, Verdict *verdict,
+                   char **reason, GError **errp);
 
 #endif

@@ -182,8 +182,8 @@ static char *make_test_dir(const Request *r, const char *name, GError **errp)
     return g_steal_pointer(&dir);
 }
 
-static bool run_test(const Request *r, const SuiteTest *test, Results *results,
-                     GError **errp)
+static bool run_test(const Request *r, const Board *board,
+                     const SuiteTest *test, Results *results, GError **errp)
 {
     g_autofree char *dir = make_test_dir(r, test->name, errp);
     g_autofree char *options = shell_line((const char *const *)r->shared);
@@ -192,8 +192,8 @@ static bool run_test(const Request *r, const SuiteTest *test, Results *results,
     g_autofree char *reason = NULL;
     g_autoptr(GTimer) timer = g_timer_new();
     Result result = { .name = test->name, .dir = dir, .repeat = repeat };
-    bool ran = dir && test_case_run(test, r->shared, dir, &result.verdict,
-                                    &reason, errp);
+    bool ran = dir && test_case_run(test, board, r->shared, dir,
+                                    &result.verdict, &reason, errp);
 
     if (ran) {
         result.seconds = g_timer_elapsed(timer, NULL);
@@ -215,7 +215,7 @@ static int run_tests(const Request *r, const Options *options,
     results_begin(&results, tests->len);
     add_versions(&results, options, lines);
     for (unsigned i = 0; i < tests->len; i++) {
-        if (!run_test(r, tests->pdata[i], &results, &error)) {
+        if (!run_test(r, options->board, tests->pdata[i], &results, &error)) {
             puts("Bail out!");
             return report(error);
         }
