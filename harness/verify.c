@@ -149,10 +149,10 @@ static char **perf_command(const Options *o, const Request *r)
         add_filter_listing(argv, event, filter);
     }
     /* Two of these each spare perf a reading of /proc/kallsyms. */
-    g_strv_builder_add_many(argv, "perf", "record", "-o",
-                            GUEST_PRIVATE_DIR "/" VERIFY_PERF_DATA,
-                            "--no-buildid", "--no-bpf-event", "--realtime=1",
-                            buffers, "-e", event, NULL);
+    g_strv_builder_add_many(
+        argv, "perf", "record", "-o", GUEST_PRIVATE_DIR "/" VERIFY_PERF_DATA,
+        "--no-buildid", "--no-bpf-event", "--proc-map-timeout=600000",
+        "--realtime=1", buffers, "-e", event, NULL);
     /* With this, perf 6.12 omits the libraries of tasks that already run. */
     if (!is_system_wide(r)) {
         g_strv_builder_add(argv, "--buildid-mmap");
