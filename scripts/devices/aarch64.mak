@@ -1,5 +1,6 @@
 # The devices of qemu-system-aarch64: "virt" and what people commonly plug in.
 CONFIG_ARM_VIRT=y
+CONFIG_GENERIC_LOADER=y
 CONFIG_NVME_PCI=y
 CONFIG_PCIE_PORT=y
 CONFIG_PCI_BRIDGE=y
