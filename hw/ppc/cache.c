@@ -9,6 +9,7 @@
 
 #include "qemu/osdep.h"
 #include "qemu/bitops.h"
+#include "qemu/host-utils.h"
 #include "migration/vmstate.h"
 #include "cache.h"
 
@@ -27,12 +28,14 @@ static uint32_t tag_of(uint64_t address)
 
 static int find_way(const E500CacheSet *set, uint32_t tag)
 {
+    unsigned matches = 0;
+
+    /* Without a branch for each way, which the host could not predict */
+#pragma GCC unroll 8
     for (int way = 0; way < E500_CACHE_WAYS; way++) {
-        if (set->tag[way] == tag) {
-            return way;
-        }
+        matches |= (set->tag[way] == tag) << way;
     }
-    return NO_WAY;
+    return matches ? ctz32(matches) : NO_WAY;
 }
 
 /* Make the three nodes above @way point away from it. */
@@ -46,6 +49,7 @@ static void mark_used(E500CacheSet *set, int way)
     };
 
     set->tree = (set->tree & ~path[way].nodes) | path[way].values;
+    set->recent = way;
 }
 
 static int choose_victim(const E500CacheSet *set)
@@ -79,13 +83,18 @@ bool e500_cache_holds(E500Cache *cache, uint64_t address)
 bool e500_cache_access(E500Cache *cache, uint64_t address, bool dirty)
 {
     E500CacheSet *set = set_of(cache, address);
-    int way = find_way(set, tag_of(address));
+    int way = set->recent % E500_CACHE_WAYS;
 
-    if (way == NO_WAY) {
-        return false;
+    if (set->tag[way] != tag_of(address)) {
+        way = find_way(set, tag_of(address));
+        if (way == NO_WAY) {
+            return false;
+        }
+        mark_used(set, way);
     }
-    mark_used(set, way);
-    set->dirty |= dirty << way;
+    if (dirty) {
+        set->dirty |= 1 << way;
+    }
     return true;
 }
 
@@ -130,6 +139,7 @@ static const VMStateDescription vmstate_set = {
             VMSTATE_UINT32_ARRAY(tag, E500CacheSet, E500_CACHE_WAYS),
             VMSTATE_UINT8(dirty, E500CacheSet),
             VMSTATE_UINT8(tree, E500CacheSet),
+            VMSTATE_UINT8(recent, E500CacheSet),
             VMSTATE_END_OF_LIST(),
         },
 };

@@ -19,6 +19,8 @@ typedef struct E500CacheSet {
     uint8_t dirty;
     /* The pseudo-LRU tree: node N is bit N, with children 2N and 2N + 1 */
     uint8_t tree;
+    /* The way that was used last, modulo the number of ways */
+    uint8_t recent;
 } E500CacheSet;
 
 typedef struct E500Cache {

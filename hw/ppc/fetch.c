@@ -37,12 +37,13 @@ static void prefetch(E500PMU *s, uint64_t address)
 void e500_pmu_fetch(E500PMU *s, uint64_t pc)
 {
     CPUPPCState *env = &s->cpu->env;
-    E500AddressSpace space =
-        e500_current_space(env, FIELD_EX64(env->msr, MSR, IS));
+    E500AddressSpace space;
     E500TlbReload reload;
-    const ppcmas_tlb_t *page = e500_tlb_lookup(&s->itlb, &space, pc, &reload);
+    const ppcmas_tlb_t *page;
     uint64_t address;
 
+    e500_get_space(&space, env, FIELD_EX64(env->msr, MSR, IS));
+    page = e500_tlb_lookup(&s->itlb, &space, pc, &reload);
     if (unlikely(reload)) {
         e500_pmu_count(s, E500_EV_ITLB_RELOADS, 1);
         e500_pmu_count(s,

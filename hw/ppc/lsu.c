@@ -31,20 +31,21 @@ static inline void count(E500PMU *s, E500Event event)
     e500_pmu_count(s, event, 1);
 }
 
-static inline E500AddressSpace space_of(CPUPPCState *env,
-                                        const E500Operation *op)
+static inline void get_space(E500AddressSpace *space, CPUPPCState *env,
+                             const E500Operation *op)
 {
     if (unlikely(op->flags & E500_OP_EXTERNAL_PID)) {
         bool writes = op->kind == E500_OP_STORE || op->kind == E500_OP_DCBZ;
         uint32_t context = env->spr[writes ? SPR_BOOKE_EPSC : SPR_BOOKE_EPLC];
 
-        return (E500AddressSpace){
+        *space = (E500AddressSpace){
             .pid = { context & EPID_EPID },
             .as = context & EPID_EAS,
             .user = context & EPID_EPR,
         };
+    } else {
+        e500_get_space(space, env, FIELD_EX64(env->msr, MSR, DS));
     }
-    return e500_current_space(env, FIELD_EX64(env->msr, MSR, DS));
 }
 
 static inline void translate(E500PMU *s, Access *a)
@@ -131,49 +132,51 @@ static inline void count_attributes(E500PMU *s, uint64_t mas2, bool store)
     }
 }
 
-static inline void load_or_store(E500PMU *s, Access a)
+static inline void load_or_store(E500PMU *s, Access *a)
 {
-    bool store = a.op->kind == E500_OP_STORE;
-    uint64_t last = a.ea + a.op->size - 1;
+    bool store = a->op->kind == E500_OP_STORE;
+    uint64_t last = a->ea + a->op->size - 1;
 
     count(s, E500_EV_LSU_OPS);
     count(s, store ? E500_EV_STORES : E500_EV_LOADS);
-    count_register(s, a.op, store);
-    translate(s, &a);
+    count_register(s, a->op, store);
+    translate(s, a);
     /* QEMU lets a stwcx. fail untranslated; it is meant for ordinary memory. */
-    count_attributes(s, a.page ? a.page->mas2 : 0, store);
-    if (unlikely(a.op->flags & E500_OP_CONDITIONAL)) {
+    count_attributes(s, a->page ? a->page->mas2 : 0, store);
+    if (unlikely(a->op->flags & E500_OP_CONDITIONAL)) {
         if (!(s->cpu->env.crf[0] & CRF_EQ)) {
             count(s, E500_EV_STCX_FAILURES);
             return;
         }
         count(s, E500_EV_STCX_SUCCESSES);
     }
-    access_dcache(s, &a, store);
+    access_dcache(s, a, store);
 
-    if (unlikely(a.ea & (a.op->size - 1))) {
+    if (unlikely(a->ea & (a->op->size - 1))) {
         count(s, E500_EV_MISALIGNED_ACCESSES);
-        if ((a.ea ^ last) >> s->core->line_bits) {
-            a.ea = last;
-            translate(s, &a);
-            access_dcache(s, &a, store);
+        if ((a->ea ^ last) >> s->core->line_bits) {
+            Access rest = *a;
+
+            rest.ea = last;
+            translate(s, &rest);
+            access_dcache(s, &rest, store);
         }
     }
 }
 
-static void loads_or_stores(E500PMU *s, Access a, uint32_t opcode)
+static void loads_or_stores(E500PMU *s, Access *a, uint32_t opcode)
 {
     int times = 1;
 
-    if (a.op->flags & E500_OP_UPDATE) {
+    if (a->op->flags & E500_OP_UPDATE) {
         count(s, E500_EV_MICRO_OPS);
-    } else if (unlikely(a.op->flags & E500_OP_MULTIPLE)) {
+    } else if (unlikely(a->op->flags & E500_OP_MULTIPLE)) {
         times = 32 - FIELD_EX32(opcode, OPCODE, RT);
         e500_pmu_count(s, E500_EV_MICRO_OPS, times - 1);
-    } else if (unlikely(a.op->flags & E500_OP_VR)) {
-        a.ea = ROUND_DOWN(a.ea, a.op->size);
+    } else if (unlikely(a->op->flags & E500_OP_VR)) {
+        a->ea = ROUND_DOWN(a->ea, a->op->size);
     }
-    for (; times > 0; times--, a.ea += a.op->size) {
+    for (; times > 0; times--, a->ea += a->op->size) {
         load_or_store(s, a);
     }
 }
@@ -261,12 +264,13 @@ static void cache_operation(E500PMU *s, Access *a, uint32_t opcode)
 void e500_pmu_complete(E500PMU *s, const E500Operation *op, uint32_t opcode,
                        uint64_t ea)
 {
-    Access a = { .op = op, .space = space_of(&s->cpu->env, op), .ea = ea };
+    Access a = { .op = op, .ea = ea };
 
+    get_space(&a.space, &s->cpu->env, op);
     switch (op->kind) {
     case E500_OP_LOAD:
     case E500_OP_STORE:
-        loads_or_stores(s, a, opcode);
+        loads_or_stores(s, &a, opcode);
         break;
     case E500_OP_FPU:
         count(s, E500_EV_FPU_INSNS);

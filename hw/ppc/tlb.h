@@ -54,14 +54,16 @@ const ppcmas_tlb_t *e500_tlb_lookup(E500Tlb *tlb, const E500AddressSpace *space,
 
 void e500_tlb_invalidate_all(E500Tlb *tlb);
 
-static inline E500AddressSpace e500_current_space(CPUPPCState *env, bool as)
+/* Filled in place: to copy it right after would stall the host on each access.
+ */
+static inline void e500_get_space(E500AddressSpace *space, CPUPPCState *env,
+                                  bool as)
 {
-    return (E500AddressSpace){
-        .pid = { env->spr[SPR_BOOKE_PID], env->spr[SPR_BOOKE_PID1],
-                 env->spr[SPR_BOOKE_PID2] },
-        .as = as,
-        .user = FIELD_EX64(env->msr, MSR, PR),
-    };
+    space->pid[0] = env->spr[SPR_BOOKE_PID];
+    space->pid[1] = env->spr[SPR_BOOKE_PID1];
+    space->pid[2] = env->spr[SPR_BOOKE_PID2];
+    space->as = as;
+    space->user = FIELD_EX64(env->msr, MSR, PR);
 }
 
 static inline uint64_t e500_page_mask(uint32_t mas1)
