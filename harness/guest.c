@@ -46,8 +46,8 @@ struct Guest {
 
 static void make_environment(Guest *guest)
 {
-    const char *defaults[] = { "PATH=" DEFAULT_PATH, "HOME=/root", "USER=root",
-                               "LANG=C.UTF-8", NULL };
+    const char *defaults[] = { ("PATH=" DEFAULT_PATH), "HOME=/root",
+                               "USER=root", "LANG=C.UTF-8", NULL };
     const char *term = g_getenv("TERM");
     g_autofree char *terminfo =
         term ? g_strdup_printf("/usr/share/terminfo/%c/%s", *term, term) : NULL;

@@ -62,8 +62,8 @@ static void test_eight_at_once(void)
     for (size_t i = 0; i < G_N_ELEMENTS(runs); i++) {
         runs[i] =
             start_sightline(ARGS("run", "--timeout", "600", "sh", "-c",
-                                 "date +%s; cat /proc/sys/kernel/random/uuid;"
-                                 "taskset 1 sleep 0.1; taskset 2 sleep 0.1"));
+                                 ("date +%s; cat /proc/sys/kernel/random/uuid;"
+                                  "taskset 1 sleep 0.1; taskset 2 sleep 0.1")));
     }
     for (size_t i = 0; i < G_N_ELEMENTS(runs); i++) {
         g_autoptr(Outcome) o = finish(runs[i], NULL);

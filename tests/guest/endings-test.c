@@ -63,10 +63,10 @@ static void test_unfit_program(void)
     /* Byte 18 is e_machine, and 8 is EM_MIPS. */
     g_autoptr(Outcome) o = sightline(
         "run", "sh", "-c",
-        "sed s/libpcre2-8/libpcre2-X/ /usr/bin/grep >needy;"
-        "sed s/ld-linux/ld-other/ /usr/bin/true >alien; cp /usr/bin/true mips;"
-        "printf '\\010' | dd of=mips bs=1 seek=18 conv=notrunc;"
-        "printf '#!/bin/sh\\r\\n' >dos; chmod +x needy alien dos; touch plain");
+        ("sed s/libpcre2-8/libpcre2-X/ /usr/bin/grep >needy;"
+         "sed s/ld-linux/ld-other/ /usr/bin/true >alien; cp /usr/bin/true mips;"
+         "printf '\\010' | dd of=mips bs=1 seek=18 conv=notrunc;"
+         "printf '#!/bin/sh\\r\\n' >dos; chmod +x needy alien dos; touch plain"));
 
     assert_status(o, 0);
     check_ending(127, "library libpcre2-X.so.0", ARGS("run", "./needy"));

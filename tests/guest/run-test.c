@@ -59,7 +59,7 @@ static void test_odd_text(void)
     g_assert_no_errno(mkdir(ODD "2", 0777));
     put_file(ODD "2/" ODD, "shared");
     g_assert_no_errno(chdir(ODD));
-    o = sightline("run", "--share", "../" ODD "2", "--env", "V=" ODD, "--",
+    o = sightline("run", "--share", ("../" ODD "2"), "--env", ("V=" ODD), "--",
                   "sh", "-c",
                   "printf '%s|' \"$@\" \"$V\" \"$PWD\"; cat ../*2/*", "sh", ODD,
                   "", "--");
@@ -82,10 +82,10 @@ static void test_shares(void)
     g_assert_no_errno(chdir("here"));
     o = sightline("run", "--share", "../ro/rw:rw", "--share", "../link", "--",
                   "sh", "-c",
-                  "mount -o remount,rw ../ro; cat out/secret ../hidden/secret;"
-                  "for d in . ../ro ../link/rw /etc; do"
-                  "    echo $d >$d/new && echo $d;"
-                  "done");
+                  ("mount -o remount,rw ../ro; cat out/secret ../hidden/secret;"
+                   "for d in . ../ro ../link/rw /etc; do"
+                   "    echo $d >$d/new && echo $d;"
+                   "done"));
     g_assert_no_errno(chdir(".."));
     g_assert_cmpstr(o->out, ==, ".\n../link/rw\n/etc\n");
     assert_file("here/new", ".\n");

@@ -78,18 +78,18 @@ static void test_package(void)
     assert_script(
         "rm 'a b'/vmlinuz; dpkg-deb -Znone --nocheck --build 'a b' 'a b.deb'");
     o = sightline("run", "--kernel", "a b.deb", "--cold", "--", "sh", "-c",
-                  "rmmod coresight_trbe && modprobe coresight_trbe &&"
-                  "ls /sys/bus/coresight/devices");
+                  ("rmmod coresight_trbe && modprobe coresight_trbe &&"
+                   "ls /sys/bus/coresight/devices"));
     assert_status(o, 0);
     assert_contains(o->out, "trbe1");
 }
 
 static void test_perf_and_root(void)
 {
-    g_autoptr(Outcome) copy =
-        sightline("run", "sh", "-c",
-                  "cp /usr/bin/echo my-perf; mkdir root;"
-                  "cp --parents /bin/sh /lib/ld-linux* /lib/*/libc.so.6 root");
+    g_autoptr(Outcome) copy = sightline(
+        "run", "sh", "-c",
+        ("cp /usr/bin/echo my-perf; mkdir root;"
+         "cp --parents /bin/sh /lib/ld-linux* /lib/*/libc.so.6 root"));
     g_autoptr(Outcome) o = NULL;
 
     assert_status(copy, 0);
