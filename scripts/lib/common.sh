@@ -110,3 +110,4 @@ when_changed()
 
 # Compile through a cache that all checkouts share.
 export CCACHE_DIR=$cache/ccache CCACHE_BASEDIR=$build_dir CCACHE_NOHASHDIR=1
+export CCACHE_SLOPPINESS=locale
