@@ -1,7 +1,7 @@
 /*
  * How much slower real programs run with trace hardware than on unpatched QEMU.
  *
- * Each round boots one guest for each set-up in turn, and times every workload
+ * Each round boots one guest for each set-up in turn, and repeats each workload
  * in it. The clock is the guest's, which is the host's; it starts once perf
  * has set the event up, and runs while perf copies trace out.
  *
@@ -18,7 +18,7 @@ typedef struct Workload {
     const char *name;
     /* Not looked at while tuning. */
     bool held_out;
-    /* For bash. $n is 1 for the small size and 10 for the large. */
+    /* For bash. The work grows with $n. */
     const char *command;
 } Workload;
 
@@ -69,6 +69,7 @@ static const Setup setups[] = {
 #define WORKLOADS G_N_ELEMENTS(workloads)
 #define SETUPS G_N_ELEMENTS(setups)
 #define MAX_ROUNDS 25
+#define REPEATS 4
 
 typedef struct Result {
     double seconds[MAX_ROUNDS];
@@ -80,7 +81,8 @@ static Result results[SETUPS][WORKLOADS];
 
 static int rounds = 3;
 static char *cpus;
-static gboolean small, held_out;
+static int size = 2;
+static gboolean held_out;
 static char **setup_names, **workload_names;
 
 static bool is_chosen(char **names, const char *name)
@@ -99,30 +101,42 @@ static bool runs_setup(size_t s)
     return s == 0 || is_chosen(setup_names, setups[s].name);
 }
 
-/* Each workload runs once beforehand, so that its files are in memory. */
+/* A small run comes first, so that files are read and code is translated. */
 static char *make_script(const Setup *setup)
 {
     GString *script = g_string_new("set -e\n");
 
     for (size_t w = 0; w < WORKLOADS; w++) {
-        g_autofree char *timed =
-            g_strdup_printf("set -e; start=$EPOCHREALTIME; { %s; } >/dev/null; "
-                            "echo $start $EPOCHREALTIME",
-                            workloads[w].command);
+        g_autofree char *timed = g_strdup_printf(
+            "set -e; work() { %s; }; n=1; work >/dev/null; n=%d; "
+            "for _ in {1..%d}; do start=$EPOCHREALTIME; work >/dev/null; "
+            "echo $start $EPOCHREALTIME; done",
+            workloads[w].command, size, REPEATS);
         g_autofree char *quoted = g_shell_quote(timed);
 
         if (!runs_workload(w)) {
             continue;
         }
-        g_string_append_printf(script, "n=1 bash -c %s >/dev/null\nn=%d ",
-                               quoted, small ? 1 : 10);
         if (setup->record) {
-            g_string_append_printf(script, "perf record -q -N -B -o %s %s -- ",
-                                   workloads[w].name, setup->record);
+            g_string_append_printf(
+                script, "perf record -q -N -B --no-bpf-event -o %s %s -- ",
+                workloads[w].name, setup->record);
         }
         g_string_append_printf(script, "bash -c %s\n", quoted);
     }
     return g_string_free(script, false);
+}
+
+static double quickest_repeat(char **times)
+{
+    double quickest = INFINITY;
+
+    for (int i = 0; i < REPEATS; i++) {
+        double start = g_ascii_strtod(*times, times);
+
+        quickest = fmin(quickest, g_ascii_strtod(*times, times) - start);
+    }
+    return quickest;
 }
 
 /* A snapshot keeps only the end of the trace, which gives the density. */
@@ -167,20 +181,17 @@ static void run_setup(size_t s, int round)
     if (s == 0) {
         g_setenv("SIGHTLINE_QEMU_BUILD", stock, true);
     }
-    outcome =
-        sightline("run", "--board", setups[s].board, "--cpu", "max", "--cpus",
-                  cpus ?: "2", "--package", "lua5.4", "--package", "sqlite3",
-                  "--package", "xz-utils", "--", "bash", "-c", script);
+    outcome = sightline("run", "--cold", "--board", setups[s].board, "--cpu",
+                        "max", "--cpus", cpus ?: "2", "--package", "lua5.4",
+                        "--package", "sqlite3", "--package", "xz-utils", "--",
+                        "bash", "-c", script);
     g_unsetenv("SIGHTLINE_QEMU_BUILD");
     assert_status(outcome, 0);
 
     times = outcome->out;
     for (size_t w = 0; w < WORKLOADS; w++) {
         if (runs_workload(w)) {
-            double start = g_ascii_strtod(times, &times);
-
-            results[s][w].seconds[round] =
-                g_ascii_strtod(times, &times) - start;
+            results[s][w].seconds[round] = quickest_repeat(&times);
             if (setups[s].record) {
                 read_trace(workloads[w].name, &results[s][w]);
             }
@@ -229,7 +240,8 @@ int main(int argc, char **argv)
     const GOptionEntry entries[] = {
         { "rounds", 0, 0, G_OPTION_ARG_INT, &rounds, "Default: 3", "N" },
         { "cpus", 0, 0, G_OPTION_ARG_STRING, &cpus, "Default: 2", "N" },
-        { "small", 0, 0, G_OPTION_ARG_NONE, &small, "A tenth of the work" },
+        { "size", 0, 0, G_OPTION_ARG_INT, &size,
+          "The amount of work. Default: 2", "N" },
         { "held-out", 0, 0, G_OPTION_ARG_NONE, &held_out,
           "The workloads that were not used for tuning" },
         { "setup", 0, 0, G_OPTION_ARG_STRING_ARRAY, &setup_names,
