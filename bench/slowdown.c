@@ -58,6 +58,8 @@ static const Setup setups[] = {
     { "stock", "virt" },
     { "off", "trbe" },
     { "trbe", "trbe", SNAPSHOT "cs_etm/timestamp=0,contextid=0/" },
+    /* Here the guest's driver has no work to do at a fork or a task switch. */
+    { "trbe-all", "trbe", "-a " SNAPSHOT "cs_etm/timestamp=0,contextid=0/" },
     { "etr", "etm4", SNAPSHOT "cs_etm/timestamp=0,contextid=0/" },
     { "rich", "trbe", SNAPSHOT "cs_etm/timestamp,contextid,retstack/" },
     { "cycles", "trbe", SNAPSHOT "cs_etm/timestamp=0,cycacc/" },
