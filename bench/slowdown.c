@@ -225,8 +225,11 @@ static void report(size_t s)
                workloads[w].name, r->seconds[0], ratio,
                100 * (r->seconds[rounds - 1] / r->seconds[0] - 1));
         if (setups[s].record) {
-            printf(" %11" G_GUINT64_FORMAT " %9.2f", r->bytes,
-                   r->bits_per_instruction);
+            printf(" %11" G_GUINT64_FORMAT, r->bytes);
+        }
+        /* With no context IDs, a system-wide trace's user code is unknown. */
+        if (setups[s].record && !g_str_has_prefix(setups[s].record, "-a ")) {
+            printf(" %9.2f", r->bits_per_instruction);
         }
         printf("\n");
         log_sum += log(ratio);
