@@ -147,15 +147,17 @@ static void test_mode(const void *data)
 
 int main(int argc, char **argv)
 {
+    /* perf cannot read a thread that has used two TRBEs: see docs/boards.md */
     const Mode modes[] = {
-        { "thread", ARGS("--out=thread", "--perf-arg=--per-thread", "ls") },
+        { "thread",
+          ARGS("--out=thread", "--cpus=1", "--perf-arg=--per-thread", "ls") },
         { "cpu", ARGS("--out=cpu", "ls") },
         { "snapshot", ARGS("--out=snapshot", "--perf-arg=-Se", "ls") },
         /* This makes about one and a half buffers of trace. */
         { "wrapped",
-          ARGS("--out=wrapped", "--allow-loss", "--perf-arg=--per-thread",
-               "--perf-arg=-Se", "--perf-arg=--mmap-pages=,64K", "./workload",
-               "calls", "10000"),
+          ARGS("--out=wrapped", "--cpus=1", "--allow-loss",
+               "--perf-arg=--per-thread", "--perf-arg=-Se",
+               "--perf-arg=--mmap-pages=,64K", "./workload", "calls", "10000"),
           true },
     };
 

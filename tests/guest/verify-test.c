@@ -43,6 +43,13 @@ static void test_threads(void)
     g_assert_cmpuint(result.exceptions, >, 6 * 60 * 4);
 }
 
+/* One AUX buffer then holds the trace of two TRBEs. */
+static void test_migration(void)
+{
+    verify("--perf-arg=--per-thread", "--", "taskset", "1", "taskset", "2",
+           "true");
+}
+
 /* With one CPU, perf's priority keeps it ahead however busy the host is. */
 static void test_fills(void)
 {
@@ -124,6 +131,7 @@ int main(int argc, char **argv)
     g_test_add_func("/verify/ls", test_ls);
     g_test_add_func("/verify/pipeline", test_pipeline);
     g_test_add_func("/verify/threads", test_threads);
+    g_test_add_func("/verify/migration", test_migration);
     g_test_add_func("/verify/fills", test_fills);
     g_test_add_data_func("/verify/kernel", "cs_etm//k", test_kernel_trace);
     g_test_add_data_func("/verify/both", "cs_etm//", test_kernel_trace);
