@@ -64,6 +64,7 @@ static const Board boards[] = {
         .cpu = "cortex-a57",
         .fragment = "etm4",
         .has_trace = true,
+        .shares_sink = true,
     },
     {
         VIRT_BOARD,
@@ -72,6 +73,7 @@ static const Board boards[] = {
         .cpu = "max",
         .fragment = "etm4",
         .has_trace = true,
+        .shares_sink = true,
     },
     {
         VIRT_BOARD,
@@ -118,7 +120,7 @@ static const Board boards[] = {
 
 const Board board_of_topology = {
     VIRT_BOARD,         .name = "topology", .machine = "virt",
-    .fragment = "etm4", .has_trace = true,
+    .fragment = "etm4", .has_trace = true,  .shares_sink = true,
 };
 
 const Board *board_find(const char *name, GError **errp)

@@ -39,6 +39,7 @@ typedef struct Board {
     const char *memory;   /* unless --memory is given */
     const char *fragment; /* on top of the architecture's, or NULL */
     bool has_trace;
+    bool shares_sink;  /* perf's default sink serves several CPUs */
     unsigned counters; /* of an e500 performance monitor, or 0 */
     bool is_stock;     /* must work on a QEMU without our patches */
 } Board;

@@ -113,12 +113,26 @@ static bool traces_kernel(const Request *r)
     return strchr(modifiers, 'k') || !strchr(modifiers, 'u');
 }
 
-static bool is_system_wide(const Request *r)
+static bool has_perf_arg(const Request *r, const char *arg)
 {
-    const char *const *args = (const char *const *)r->perf_args;
+    return r->perf_args &&
+           g_strv_contains((const char *const *)r->perf_args, arg);
+}
 
-    return args &&
-           (g_strv_contains(args, "-a") || g_strv_contains(args, "--all-cpus"));
+/*
+ * Linux starts and stops a shared sink with the traced tasks, and drops its
+ * data, unflagged, if two CPUs do so at once. A system-wide event holds the
+ * sink from start to end. It takes no filter on a file, and would flood the
+ * small RAM of an ETF or ETB.
+ */
+static bool must_hold_sink(const Options *o, const Request *r)
+{
+    const char *sink = strchr(r->event ?: DEFAULT_EVENT, '@');
+
+    return (sink ? g_str_has_prefix(sink, "@tmc_etr")
+                 : o->board->shares_sink) &&
+           o->cpus > 1 && !r->filters && !has_perf_arg(r, "--per-thread") &&
+           !has_perf_arg(r, "--no-all-cpus");
 }
 
 /* perf turns symbols into addresses, and shows them only when it is verbose. */
@@ -153,8 +167,10 @@ static char **perf_command(const Options *o, const Request *r)
         argv, "perf", "record", "-o", GUEST_PRIVATE_DIR "/" VERIFY_PERF_DATA,
         "--no-buildid", "--no-bpf-event", "--proc-map-timeout=600000",
         "--realtime=1", buffers, "-e", event, NULL);
-    /* With this, perf 6.12 omits the libraries of tasks that already run. */
-    if (!is_system_wide(r)) {
+    if (must_hold_sink(o, r)) {
+        g_strv_builder_add(argv, "--all-cpus");
+    } else if (!has_perf_arg(r, "-a") && !has_perf_arg(r, "--all-cpus")) {
+        /* With this, perf 6.12 omits the libraries of tasks that already run */
         g_strv_builder_add(argv, "--buildid-mmap");
     }
     if (filter) {

@@ -37,7 +37,8 @@ static void test_dry_run(void)
 
 static void test_defaults(void)
 {
-    verify("--board=etm4", "--", "ls", "/");
+    verify("--board=etm4", "--", "sh", "-c", "ls / | wc");
+    verify("--board=etm4", "--perf-arg=--no-all-cpus", "--", "ls", "/");
 }
 
 static void test_etr(const void *event)
@@ -67,11 +68,9 @@ static void test_wrapped_etr(void)
     g_assert_cmpuint(result.lost, >, 0);
 }
 
-/* System-wide, or Linux would race to stop the sink: see docs/boards.md. */
 static void test_shared_etr(void)
 {
-    verify("--board=etm4", "--cpus=4", "--perf-arg=-a", "--", "./workload",
-           "threads");
+    verify("--board=etm4", "--cpus=4", "--", "./workload", "threads");
 }
 
 static void assert_instruction_trace(const char *file, bool from_tpiu)
