@@ -91,8 +91,12 @@ make_kernel()
 kernel_config()
 {
     grep --no-filename ^CONFIG_ "$top"/kernel-drivers/{powerpc,"$1",e500-small}.config
+    case $1 in
+    # So that it boots on ppce500 too, whose devices lie above 4 GiB
+    e500v2) echo CONFIG_PHYS_64BIT=y ;;
     # Tuned for the e5500 it would lack AltiVec; for the e6500, not run on both.
-    [[ $1 != e5500 ]] || echo CONFIG_TOOLCHAIN_DEFAULT_CPU=y
+    e5500) echo CONFIG_TOOLCHAIN_DEFAULT_CPU=y ;;
+    esac
 }
 
 # build_kernel TITLE SOURCE CONFIG DIR
