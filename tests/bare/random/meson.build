@@ -7,6 +7,7 @@ random_runtime = custom_target(
   build_by_default: false)
 random_test = executable('random-test', 'random-test.c', 'program.c',
                          'programming.c',
+                         link_with: decoder_test_common,
                          dependencies: [guest_common, sightline_dep],
                          build_by_default: false)
 

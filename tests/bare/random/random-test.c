@@ -4,6 +4,7 @@
  * "sightline verify" shows that all that is in a trace really ran. That nothing
  * is missing is shown here: a trace with no filter has no gap, and a filtered
  * one holds just what the filter picks from the same program's whole trace.
+ * Both engines must give the same elements for every trace.
  *
  * usage: random-test RUNTIME.elf FIRST-SEED CASES INSTRUCTIONS
  *
@@ -15,6 +16,7 @@
 #include "decoder/sightline.h"
 #include "tests/bare/random/program.h"
 #include "tests/guest/common.h"
+#include "tests/unit/decoder-common.h"
 
 /* What one entry of a program runs, on average. */
 #define INSTRUCTIONS_PER_ROUND 2000
@@ -138,6 +140,7 @@ static Digest read_trace(const Programming *filter)
     size_t n;
 
     g_assert_nonnull(recording);
+    assert_engines_agree(recording);
     chunk = sl_recording_streams(recording, &n)->chunks;
     sl_chunk_list_packets(chunk, 0, LISTED_BYTES, count_packet, NULL, NULL);
     decoder = sl_decoder_new(recording, SL_ENGINE_DEFAULT);
