@@ -3,7 +3,8 @@
  *
  * A file that a process maps must hold just what ran. Two kinds of code may
  * change during the run: the kernel's, whose image shows it at one moment,
- * and that in anonymous memory or a file made in the run, which has no image.
+ * and that which has no image: anonymous memory, a file made in the run, or
+ * a virtual machine.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -78,15 +79,18 @@ static void find_patched(CodeCheck *check, const SlSpace *space)
     }
 }
 
-static bool lacks_image(const SlSpace *space, uint64_t address)
+static bool lacks_image(const CodeCheck *check, const SlSpace *space,
+                        uint64_t address)
 {
     SlLocation place;
 
     sl_space_locate(space, address, &place);
+    if (!place.file) {
+        return check->reference->header.flags & REF_IN_GUEST;
+    }
     /* A 32-bit task has a vDSO of its own, under the same name. */
-    return place.file &&
-           (!place.host_file ||
-            (address <= UINT32_MAX && g_str_equal(place.file, "[vdso]")));
+    return !place.host_file ||
+           (address <= UINT32_MAX && g_str_equal(place.file, "[vdso]"));
 }
 
 bool code_has_changed(CodeCheck *check, const SlSpace *space, uint64_t address,
@@ -94,7 +98,7 @@ bool code_has_changed(CodeCheck *check, const SlSpace *space, uint64_t address,
 {
     if (!check->bare && (int64_t)address >= 0) {
         return (!in_image || address <= UINT32_MAX) &&
-               lacks_image(space, address);
+               lacks_image(check, space, address);
     }
     if (!check->patched) {
         find_patched(check, space);

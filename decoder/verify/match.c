@@ -180,12 +180,34 @@ static bool match_range(Matcher *m, Position *p, const SlElement *range)
     return true;
 }
 
+/* Pass the instructions that no branch follows: no atom can imply them. */
+static void pass_unimplied(Walk *walk)
+{
+    while (walk->at.kind == STEP_INSNS &&
+           (!walk->at.block->branches ||
+            walk->at.pc + walk->size !=
+                walk->at.block_pc + walk->at.block->size)) {
+        walk_advance(walk, walk->size);
+    }
+}
+
+/* ETE gives a reset no address. */
+static bool is_at_exception(const Walk *walk, const SlElement *e)
+{
+    return walk->at.kind == STEP_EXCEPTION &&
+           (e->exception.has_address
+                ? walk->at.pc == e->exception.return_address
+                : walk->at.exception_type == TYPE_RESET);
+}
+
 static bool match_exception(Matcher *m, Position *p, const SlElement *e)
 {
     Walk *walk = &p->walk;
 
-    if (walk->at.kind != STEP_EXCEPTION || !e->exception.has_address ||
-        walk->at.pc != e->exception.return_address ||
+    if (!e->exception.has_address) {
+        pass_unimplied(walk);
+    }
+    if (!is_at_exception(walk, e) ||
         walk->at.exception_type != e->exception.type) {
         return differ(m, p, FAULT_FLOW);
     }
@@ -229,8 +251,7 @@ static bool may_begin(const Walk *walk, const SlElement *e)
     case SL_ELEMENT_RANGE:
         return walk->duty && e->range.start - walk->at.pc < walk->size;
     case SL_ELEMENT_EXCEPTION:
-        return walk->duty && walk->at.kind == STEP_EXCEPTION &&
-               walk->at.pc == e->exception.return_address;
+        return walk->duty && is_at_exception(walk, e);
     default:
         return walk->at.kind == STEP_END;
     }
@@ -373,11 +394,7 @@ static bool resume(Matcher *m, Position *p)
 /* Trace shows nothing after a bare program's last branch or exception. */
 static bool ends_untraceably(Walk walk)
 {
-    while (walk.at.kind == STEP_INSNS &&
-           (!walk.at.block->branches ||
-            walk.at.pc + walk.size != walk.at.block_pc + walk.at.block->size)) {
-        walk_advance(&walk, walk.size);
-    }
+    pass_unimplied(&walk);
     return walk.at.kind == STEP_END;
 }
 
@@ -444,10 +461,15 @@ static bool follow(Matcher *m, Position *p, Gap until)
         case ELEMENT_END:
             ok = match_end(m, p);
             break;
+        case ELEMENT_TIME_REVERSED:
+            /* Virtual time does go back as KVM loads a guest's offset. */
+            ok =
+                (p->walk.context && p->walk.context->flags & REF_TIME_OFFSET) ||
+                differ(m, p, FAULT_DAMAGE);
+            break;
         case SL_ELEMENT_NO_CODE:
         case SL_ELEMENT_UNKNOWN_PATH:
         case SL_ELEMENT_SYNC_LOST:
-        case ELEMENT_TIME_REVERSED:
             return differ(m, p, FAULT_DAMAGE);
         default:
             break;

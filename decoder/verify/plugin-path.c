@@ -37,6 +37,13 @@ uint64_t read_register(Cpu *cpu, Register name)
     return GUINT64_FROM_LE(value);
 }
 
+/* Protected KVM has a stage 2 for its host as well, with VMID 0. */
+static bool runs_guest(Cpu *cpu, unsigned el)
+{
+    return el < 2 && read_register(cpu, REG_HCR) & HCR_VM &&
+           read_register(cpu, REG_VTTBR) >> VTTBR_VMID_SHIFT;
+}
+
 /* Writing the path */
 
 static void put_word(Cpu *cpu, uint32_t word)
@@ -70,6 +77,14 @@ static void put_tag(Cpu *cpu, RefTag tag, uint32_t value)
 {
     flush_choices(cpu);
     put_word(cpu, tag << REF_TAG_SHIFT | value);
+}
+
+static void put_exception(Cpu *cpu, RefVector vector, uint32_t esr,
+                          uint64_t elr)
+{
+    put_tag(cpu, REF_EXCEPTION, vector);
+    put_word(cpu, esr);
+    put_data(cpu, &elr, sizeof(elr));
 }
 
 static void begin_block(Cpu *cpu, Block *block, uint64_t pc)
@@ -123,22 +138,25 @@ static Task *context_task(const RefContext *context)
 /* The CPU is at PC and level EL, and its context may have changed. */
 static void update_context(Cpu *cpu, unsigned el, uint64_t pc)
 {
-    uint64_t hcr = read_register(cpu, REG_HCR);
+    bool in_guest = runs_guest(cpu, el);
     RefContext context = {
         .contextidr_el1 = read_register(cpu, REG_CONTEXTIDR_EL1),
         .contextidr_el2 = read_register(cpu, REG_CONTEXTIDR_EL2),
         .order = g_atomic_int_add(&context_order, 1),
         .el = el,
-        .hcr = (hcr & HCR_E2H ? REF_E2H : 0) | (hcr & HCR_TGE ? REF_TGE : 0),
+        .flags = (read_register(cpu, REG_HCR) & HCR_E2H ? REF_E2H : 0) |
+                 (in_guest ? REF_IN_GUEST : 0) |
+                 (read_register(cpu, REG_CNTVOFF) ? REF_TIME_OFFSET : 0),
     };
     Task *task = context_task(&context);
 
-    if (el == 0 && task->exec_return) {
+    if (el == 0 && !in_guest && task->exec_return) {
         task->execs += task->exec_return != (uint32_t)pc;
         task->exec_return = 0;
     }
     context.execs = task->execs;
     cpu->context = context;
+    cpu->all_flags |= context.flags;
     cpu->el = el;
     put_tag(cpu, REF_CONTEXT, 0);
     put_data(cpu, &context, sizeof(context));
@@ -189,6 +207,14 @@ static bool end_block(Cpu *cpu, uint64_t pc, bool faulted)
     return false;
 }
 
+/* Read now, since the next exception may overwrite ELR before any block runs */
+void note_exception_return(unsigned cpu_index, void *opaque)
+{
+    Cpu *cpu = cpus[cpu_index];
+
+    cpu->returned_to = cpu->el ? read_register(cpu, REG_ELR + cpu->el) : 0;
+}
+
 /* Whether the CPU came to PC, at level EL, by taking an exception. */
 static bool took_exception(Cpu *cpu, uint64_t pc, unsigned el, Register pstate)
 {
@@ -202,8 +228,8 @@ static bool took_exception(Cpu *cpu, uint64_t pc, unsigned el, Register pstate)
         return false;
     }
     /* A hypervisor injects an exception by returning to the vector. */
-    if (cpu->el > el) {
-        return read_register(cpu, REG_ELR + cpu->el) != pc;
+    if (block && block->returns && *cpu->reached_last) {
+        return cpu->returned_to != pc;
     }
     /* A handler may run on into the next vector, or branch to it. */
     if (block && block->direct && cpu->el == el && *cpu->reached_last) {
@@ -220,7 +246,9 @@ static void record_exception(Cpu *cpu, uint64_t pc, unsigned el)
     RefVector vector = pc / VECTOR_SIZE % 4;
     uint64_t elr = read_register(cpu, REG_ELR + el);
     uint32_t esr = vector ? 0 : read_register(cpu, REG_ESR + el);
-    unsigned from = pstate_el(read_register(cpu, REG_SPSR + el));
+    uint64_t spsr = read_register(cpu, REG_SPSR + el);
+    unsigned from = pstate_el(spsr);
+    bool from_t32 = spsr & PSTATE_AARCH32 && spsr & PSTATE_T;
     unsigned class = ESR_EC(esr) & ~1;
 
     /* It may have come before the first instruction of another's handler. */
@@ -233,15 +261,26 @@ static void record_exception(Cpu *cpu, uint64_t pc, unsigned el)
         if (cpu->el != from || !cpu->block || cpu->block->sets_context) {
             update_context(cpu, from, elr);
         }
-        put_tag(cpu, REF_EXCEPTION, vector);
-        put_word(cpu, esr);
-        put_data(cpu, &elr, sizeof(elr));
-        if (from == 0) {
+        /* Trace has no way to show the low bits of a misaligned address. */
+        put_exception(cpu, vector, esr, from_t32 ? elr : elr & ~3ULL);
+        if (from == 0 && !(cpu->context.flags & REF_IN_GUEST)) {
             note_system_call(cpu, esr, elr);
         }
     }
     cpu->block = NULL;
     cpu->el = el;
+}
+
+/* A call that QEMU serves itself returns, unless it resets the CPU. */
+static void check_for_reset(Cpu *cpu, uint64_t pc)
+{
+    const Block *block = cpu->block;
+
+    if (block && block->calls_firmware && *cpu->reached_last &&
+        pc != cpu->pc + block->ref.size) {
+        put_exception(cpu, REF_RESET, 0, cpu->pc + block->ref.size);
+        cpu->block = NULL;
+    }
 }
 
 static G_GNUC_NO_INLINE void enter_block_slowly(Cpu *cpu, Block *block)
@@ -259,6 +298,7 @@ static G_GNUC_NO_INLINE void enter_block_slowly(Cpu *cpu, Block *block)
     if (block->maybe_vector && took_exception(cpu, pc, el, REG_PSTATE)) {
         record_exception(cpu, pc, el);
     }
+    check_for_reset(cpu, pc);
     from = cpu->block;
     retired = end_block(cpu, pc, false);
     if (!(levels & 1 << el)) {

@@ -28,6 +28,8 @@ static const char *const register_names[N_REGISTERS] = {
     "x7",
     "x8",
     "HCR_EL2",
+    "VTTBR_EL2",
+    "CNTVOFF_EL2",
     "CONTEXTIDR_EL1",
     "CONTEXTIDR_EL2",
     "VBAR",
@@ -77,9 +79,12 @@ static void classify_a64(Block *block, uint32_t last)
 
     block->last = last;
     block->ref.branches = indirect || a64_branch_offset(last) != 4;
-    /* MSR CONTEXTIDR_EL1, _EL2 or _EL12 */
-    block->sets_context = (last & 0xfff8ffe0) == 0xd518d020;
-    block->direct = !indirect && !block->sets_context;
+    /* MSR CONTEXTIDR_EL1, _EL2 or _EL12, or MSR CNTVOFF_EL2 */
+    block->sets_context =
+        (last & 0xfff8ffe0) == 0xd518d020 || (last & 0xffffffe0) == 0xd51ce060;
+    block->returns = (last & 0xfffff000) == 0xd69f0000;
+    block->calls_firmware = (last & 0xffe0001e) == 0xd4000002;
+    block->direct = !indirect && !block->sets_context && !block->calls_firmware;
 }
 
 static void add_block(Block *block, struct qemu_plugin_tb *tb)
@@ -134,6 +139,10 @@ static void translate(qemu_plugin_id_t id, struct qemu_plugin_tb *tb)
     qemu_plugin_register_vcpu_insn_exec_inline_per_vcpu(
         last_insn(tb), QEMU_PLUGIN_INLINE_STORE_U64,
         qemu_plugin_scoreboard_u64(scoreboard), 1);
+    if (block->returns) {
+        qemu_plugin_register_vcpu_insn_exec_cb(
+            last_insn(tb), note_exception_return, QEMU_PLUGIN_CB_R_REGS, NULL);
+    }
 }
 
 /* Starting and finishing */
@@ -165,6 +174,7 @@ static void finish(qemu_plugin_id_t id, void *opaque)
                     g_strerror(errno));
             return;
         }
+        header.flags |= cpus[i]->all_flags;
     }
 
     file = create_file("blocks");

@@ -19,8 +19,9 @@
 #define PSTATE_AARCH32 0x10
 #define PSTATE_T 0x20
 #define PSTATE_DAIF 0x3c0
-#define HCR_TGE (1ull << 27)
+#define HCR_VM 0x1
 #define HCR_E2H (1ull << 34)
+#define VTTBR_VMID_SHIFT 48
 
 /* From Linux's ABI. */
 #define PID_LIMIT (1 << 22)
@@ -40,6 +41,8 @@ typedef enum Register {
     REG_X7,
     REG_X8,
     REG_HCR,
+    REG_VTTBR,
+    REG_CNTVOFF,
     REG_CONTEXTIDR_EL1,
     REG_CONTEXTIDR_EL2,
     REG_VBAR = REG_CONTEXTIDR_EL2,
@@ -55,6 +58,8 @@ typedef struct Block {
     bool direct;       /* its own address decides where it can go on */
     bool maybe_vector; /* it lies where a vector could */
     bool sets_context;
+    bool returns;        /* it ends with ERET */
+    bool calls_firmware; /* it ends with SMC or HVC */
     uint8_t last_size;
     uint32_t last; /* the last instruction, if it is A64 */
     uint32_t index;
@@ -65,11 +70,13 @@ typedef struct Cpu {
     Block *block; /* under way at PC; NULL after an exception */
     uint64_t pc;
     uint64_t *reached_last; /* set by BLOCK's last instruction as it starts */
+    uint64_t returned_to;   /* by BLOCK's ERET, once that has started */
     uint32_t choices, n_choices;
 
     unsigned index;
     unsigned el; /* as last seen */
     RefContext context;
+    uint8_t all_flags; /* of its contexts so far */
     struct qemu_plugin_register *registers[N_REGISTERS];
     GByteArray *value;
     FILE *file;
@@ -95,6 +102,9 @@ static inline unsigned pstate_el(uint64_t pstate)
 
 /* A CPU enters the Block OPAQUE. */
 void enter_block(unsigned cpu_index, void *opaque);
+
+/* A CPU starts the ERET at the end of its block. */
+void note_exception_return(unsigned cpu_index, void *opaque);
 
 /* Write the rest of the path. Returns false after any error of its file. */
 bool finish_path(Cpu *cpu);

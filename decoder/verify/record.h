@@ -24,7 +24,8 @@ typedef struct RefHeader {
     uint32_t magic;
     uint32_t n_cpus;
     uint32_t n_blocks;
-    uint32_t levels; /* a bit for each level whose instructions are recorded */
+    uint16_t levels; /* a bit for each level whose instructions are recorded */
+    uint16_t flags;  /* of all RefContexts together */
 } RefHeader;
 
 typedef enum RefIsa {
@@ -68,28 +69,29 @@ typedef enum RefVector {
     REF_IRQ,
     REF_FIQ,
     REF_SERROR,
+    REF_RESET, /* no vector: firmware has powered the CPU off and on */
 } RefVector;
 
-/* Holds for the blocks that follow, and for where an exception is taken from.
- */
+/* Holds for the blocks that follow, and for an exception's origin. */
 typedef struct RefContext {
     uint32_t contextidr_el1, contextidr_el2;
     uint32_t order; /* rises with time, over all CPUs */
     uint8_t el;
-    uint8_t hcr;    /* REF_E2H, REF_TGE */
+    uint8_t flags;
     uint16_t execs; /* new programs that this task has started */
 } RefContext;
 
 enum {
     REF_E2H = 0x1,
-    REF_TGE = 0x2,
+    REF_IN_GUEST = 0x2,    /* a virtual machine is running */
+    REF_TIME_OFFSET = 0x4, /* CNTVOFF_EL2 is not zero */
 };
 
 /* Linux keeps the thread ID in the CONTEXTIDR of the level that it runs at. */
 static inline uint32_t ref_context_tid(const RefContext *context)
 {
-    return context->hcr & REF_E2H ? context->contextidr_el2
-                                  : context->contextidr_el1;
+    return context->flags & REF_E2H ? context->contextidr_el2
+                                    : context->contextidr_el1;
 }
 
 /* ESR_ELx.EC, as far as it is needed here. */

@@ -161,6 +161,7 @@ static void take_exception(RefCursor *cursor, RefVector vector)
         [REF_IRQ] = TYPE_IRQ,
         [REF_FIQ] = TYPE_FIQ,
         [REF_SERROR] = TYPE_SYSTEM_ERROR,
+        [REF_RESET] = TYPE_RESET,
     };
     uint32_t esr = *cursor->word++;
 
@@ -170,10 +171,6 @@ static void take_exception(RefCursor *cursor, RefVector vector)
     cursor->exception_type = vector == REF_SYNCHRONOUS
                                  ? synchronous_type(cursor, esr, cursor->pc)
                                  : asynchronous_type[vector];
-    /* Trace has no way to show the low bits of a misaligned address. */
-    if (cursor->exception_type == TYPE_ALIGNMENT) {
-        cursor->pc &= ~3ULL;
-    }
 }
 
 /* Returns whether any of the block retired. */

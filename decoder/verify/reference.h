@@ -23,6 +23,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reference, reference_free)
 
 /* Exception element types, for exceptions that are taken to AArch64. */
 enum {
+    TYPE_RESET = 0,
     TYPE_DEBUG_HALT = 1,
     TYPE_CALL = 2,
     TYPE_TRAP = 3,

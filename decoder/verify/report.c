@@ -29,6 +29,7 @@ static void add_exception(GString *text, const SlSpace *space, unsigned type,
                           uint64_t address)
 {
     static const char *const names[16] = {
+        [TYPE_RESET] = "Reset",
         [TYPE_DEBUG_HALT] = "Debug halt",
         [TYPE_CALL] = "Call",
         [TYPE_TRAP] = "Trap",

@@ -71,26 +71,25 @@ static void enter_linux_context(Walk *walk)
     const Scope *scope = walk->scope;
     const RefContext *context = walk->context;
     const Task *task = task_set_find(scope->tasks, ref_context_tid(context));
-    bool vhe = context->hcr & REF_E2H;
-    bool is_user = context->el == 0 && (!vhe || context->hcr & REF_TGE);
-    bool is_kernel = context->el == (vhe ? 2 : 1);
+    /* A guest's, or that of a hypervisor outside the kernel, names no task. */
+    bool is_foreign = context->flags & REF_IN_GUEST ||
+                      context->el > (context->flags & REF_E2H ? 2 : 1);
+    bool is_user = context->el == 0;
     bool in_command = task && (task != scope->tasks->first || context->execs);
-
-    if (in_command && is_user) {
-        walk->in_window = true;
-    } else if (!task && !scope->system_wide) {
-        walk->in_window = false;
-    }
+    bool is_wanted = is_user ? scope->user : scope->kernel;
 
     walk->needs_window = false;
-    if (!(context->el ? scope->kernel : scope->user) ||
-        (!scope->system_wide && (!task || (is_user && !in_command)))) {
-        walk->context_duty = DUTY_NEVER;
+    if (is_foreign) {
+        walk->context_duty = is_wanted ? DUTY_MAY : DUTY_NEVER;
     } else if (in_command && is_user) {
-        walk->context_duty = DUTY_MUST;
+        walk->in_window = true;
+        walk->context_duty = is_wanted ? DUTY_MUST : DUTY_NEVER;
+    } else if (scope->system_wide || (task && !is_user)) {
+        walk->needs_window = is_wanted && scope->kernel;
+        walk->context_duty = is_wanted ? DUTY_MAY : DUTY_NEVER;
     } else {
-        walk->context_duty = DUTY_MAY;
-        walk->needs_window = scope->kernel && (is_user || is_kernel);
+        walk->in_window &= task != NULL;
+        walk->context_duty = DUTY_NEVER;
     }
 
     walk->filters = task_set_filters(scope->tasks, task, context->execs);
