@@ -16,11 +16,14 @@
 #define HEADER_SETUP 0
 #define HEADER_ROUNDS 4
 #define HEADER_TIMER_TICKS 8
+#define HEADER_POWER_UPS 12
 #define HEADER_ENTRIES 16
 #define ENTRIES 8
 
 /* The last traced instruction is the ISB here. */
 #define FINISH 0x40200004
+
+#define MISALIGNED 0x40200016
 
 /* What an SVC asks for, besides 0: virtual FIQ, IRQ, SError; the next entry. */
 #define CALL_FIRST_INTERRUPT 1

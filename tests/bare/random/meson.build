@@ -15,5 +15,5 @@ random_test = executable('random-test', 'random-test.c', 'program.c',
 test('random', random_test, args: [random_runtime, '0', '48', '100000'],
      protocol: 'tap', suite: 'bare', timeout: 900)
 test('random-long', random_test,
-     args: [random_runtime, '1000', '10000', '1000000'],
+     args: ['-m', 'slow', random_runtime, '1000', '10000', '1000000'],
      protocol: 'tap', suite: 'full', timeout: 0)

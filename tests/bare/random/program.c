@@ -274,12 +274,15 @@ static void exceptional(Generator *g)
     case 5: /* This takes no exception, but QEMU abandons the block for it. */
         load_from(g, REG_DEVICE);
         break;
-    case 6: /* A call to nowhere. */
-        emit_for(g, 0xd63f0000 | REG_UNMAPPED << 5, 0xe12fff30 | REG_UNMAPPED,
-                 0x4780 | REG_UNMAPPED << 3);
+    case 6: /* A call to nowhere, which for A64 may be beyond 4 GiB. */
+        move(g, 0, REG_UNMAPPED);
+        if (g->isa == A64) {
+            emit(g, 0xf2c00000 | pick(g, 2) << 11); /* movk x0, N, lsl 32 */
+        }
+        emit_for(g, 0xd63f0000, 0xe12fff30, 0x4780);
         break;
     default: /* A call to a misaligned address. */
-        load_r0(g, PAYLOAD + 2);
+        load_r0(g, MISALIGNED);
         emit_for(g, 0xd63f0000, 0xe12fff30, 0x4780);
     }
 }

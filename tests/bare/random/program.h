@@ -45,6 +45,9 @@ typedef struct Programming {
     bool by_probe;
     uint32_t config, sync_period, cycle_threshold;
     bool events;
+    /* With -icount, interrupts come at any instruction, and at the same ones */
+    bool counted_time;
+    uint32_t timer_ticks;
 
     Filter filter;
     /* An include and an exclude range; or a start and a stop point. */

@@ -72,6 +72,12 @@ Programming programming_choose(const Program *p, GRand *rand, const char *board)
         s.addresses[i] = MIN(a, b);
         s.addresses[i + 1] = MAX(a, b);
     }
+    /* The host's clock makes a case unrepeatable, so only slow runs use it. */
+    s.counted_time = g_rand_boolean(rand) || !g_test_slow();
+    s.timer_ticks = g_rand_int_range(rand, 100, 3000);
+    if (!s.counted_time) {
+        s.timer_ticks += 100000;
+    }
     if (s.by_probe || (s.filter == FILTER_PROHIBITED && is_mapped(&s))) {
         s.filter = FILTER_NONE;
     }

@@ -20,13 +20,15 @@
 
 /* What one entry of a program runs, on average. */
 #define INSTRUCTIONS_PER_ROUND 2000
-#define TIMER_TICKS 100000
+
+/* Of a second CPU, which only the probe can trace from reset. */
+#define POWER_UPS 3
 
 /* Packets are listed only this far into a trace, since that is slow. */
 #define LISTED_BYTES 20000
 
-/* Every kind that the model can send, but the exceptions that end a run. */
-static const char *const kinds[] = {
+/* Every packet that the unit sends unless it is told to fail. */
+static const char *const packets[] = {
     "I_ASYNC ",
     "I_TRACE_INFO ",
     "I_TRACE_ON ",
@@ -41,6 +43,7 @@ static const char *const kinds[] = {
     "I_ADDR_S_IS1 ",
     "I_ADDR_L_32IS0 ",
     "I_ADDR_L_32IS1 ",
+    "I_ADDR_L_64IS0 ",
     "I_ADDR_CTXT_L_64IS0 ",
     "I_ADDR_CTXT_L_64IS1 ",
     "I_CTXT ",
@@ -49,20 +52,21 @@ static const char *const kinds[] = {
     "I_CCNT_F2 ",
     "I_CCNT_F3 ",
     "I_EVENT ",
+    "I_EXCEPT ",
     "I_EXCEPT_RTN ",
-    " Call;",
-    " Trap;",
-    " System Error;",
-    " Inst Debug;",
-    " Data Debug;",
-    " Alignment;",
-    " Inst Fault;",
-    " Data Fault;",
-    " IRQ;",
-    " FIQ;",
+    "I_PE_RESET ",
 };
 
-static uint64_t hits[G_N_ELEMENTS(kinds)];
+/* The architecture's, by their numbers. */
+static const char *const exceptions[16] = {
+    [0] = "PE reset",    [1] = "Debug halt",   [2] = "Call",
+    [3] = "Trap",        [4] = "System Error", [6] = "Inst debug",
+    [7] = "Data debug",  [10] = "Alignment",   [11] = "Inst fault",
+    [12] = "Data fault", [14] = "IRQ",         [15] = "FIQ",
+};
+
+static uint64_t packet_hits[G_N_ELEMENTS(packets)];
+static uint64_t exception_hits[G_N_ELEMENTS(exceptions)];
 static uint64_t total_instructions;
 
 static char *runtime;
@@ -121,36 +125,47 @@ static void add_range(Digest *d, const SlElement *e)
 static void count_packet(void *opaque, uint64_t offset, const uint8_t *bytes,
                          size_t size, const char *text)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        hits[i] += strstr(text, kinds[i]) != NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(packets); i++) {
+        packet_hits[i] += g_str_has_prefix(text, packets[i]);
     }
 }
 
-static Digest read_trace(const Programming *filter)
+/* This counts its packets too. */
+static SlRecording *open_trace(int cpu)
 {
-    SlOpenOptions options = { .devices = ARGS("out/cpu0.ini"),
+    g_autofree char *device = g_strdup_printf("out/cpu%d.ini", cpu);
+    g_autofree char *trace = g_strdup_printf("out/cpu%d.bin", cpu);
+    SlOpenOptions options = { .devices = ARGS(device),
                               .images = ARGS("out/program.elf"),
                               .framing = "none" };
-    g_autoptr(SlRecording) recording =
-        sl_recording_open("out/cpu0.bin", &options, NULL);
-    g_autoptr(SlDecoder) decoder = NULL;
-    Digest d = { .filter = filter, .started = true };
-    const SlElement *e;
-    const SlChunk *chunk;
+    SlRecording *recording = sl_recording_open(trace, &options, NULL);
     size_t n;
 
     g_assert_nonnull(recording);
+    sl_chunk_list_packets(sl_recording_streams(recording, &n)->chunks, 0,
+                          LISTED_BYTES, count_packet, NULL, NULL);
+    return recording;
+}
+
+static Digest read_trace(const Programming *filter, int cpu)
+{
+    g_autoptr(SlRecording) recording = open_trace(cpu);
+    g_autoptr(SlDecoder) decoder = sl_decoder_new(recording, SL_ENGINE_DEFAULT);
+    Digest d = { .filter = filter, .started = true };
+    const SlElement *e;
+    size_t n;
+
     assert_engines_agree(recording);
-    chunk = sl_recording_streams(recording, &n)->chunks;
-    sl_chunk_list_packets(chunk, 0, LISTED_BYTES, count_packet, NULL, NULL);
-    decoder = sl_decoder_new(recording, SL_ENGINE_DEFAULT);
-    g_assert_true(sl_decoder_start(decoder, chunk, NULL));
+    g_assert_true(sl_decoder_start(
+        decoder, sl_recording_streams(recording, &n)->chunks, NULL));
     while ((n = sl_decoder_next(decoder, &e))) {
         for (; n; n--, e++) {
             if (e->kind == SL_ELEMENT_RANGE) {
                 add_range(&d, e);
             } else if (e->kind == SL_ELEMENT_CONTEXT) {
                 d.el = (uint8_t)e->context.el;
+            } else if (e->kind == SL_ELEMENT_EXCEPTION) {
+                exception_hits[e->exception.type % 16]++;
             }
             d.trace_ons += e->kind == SL_ELEMENT_TRACE_ON;
         }
@@ -158,11 +173,11 @@ static Digest read_trace(const Programming *filter)
     return d;
 }
 
-static void verify_program(Program *p, const Programming *s)
+static Outcome *run_program(Program *p, const Programming *s,
+                            const char *engine)
 {
     uint32_t at = p->at;
     g_autofree char *elf = g_memdup2(runtime, runtime_size);
-    g_autoptr(Outcome) outcome = NULL;
 
     programming_write(s, p);
     p->at = at;
@@ -170,8 +185,17 @@ static void verify_program(Program *p, const Programming *s)
            p->image, PAYLOAD_SIZE);
     g_assert_true(g_file_set_contents_full(
         "test.elf", elf, runtime_size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
-    outcome = sightline("verify", "--elf", "test.elf", "--board", s->board,
-                        "--cpus", "1", "--timeout", "120", "--out", "out");
+    return sightline("verify", "--elf", "test.elf", "--board", s->board,
+                     "--cpus", s->by_probe ? "2" : "1", "--engine", engine,
+                     "--timeout", "120", "--out", "out",
+                     s->counted_time ? "--qemu-arg=-icount" : NULL,
+                     "--qemu-arg=0,sleep=off");
+}
+
+static void verify_program(Program *p, const Programming *s)
+{
+    g_autoptr(Outcome) outcome = run_program(p, s, "opencsd");
+
     assert_status(outcome, 0);
 }
 
@@ -180,7 +204,7 @@ static void check_filter(Program *p, const Programming *s, const Digest *whole)
     Digest part;
 
     verify_program(p, s);
-    part = read_trace(s);
+    part = read_trace(s, 0);
     if (s->filter == FILTER_STROBE) {
         /* One window in three, give or take the blocks at its edges. */
         g_assert_cmpfloat_with_epsilon(
@@ -202,33 +226,71 @@ static void test_case(const void *data)
     g_autofree Program *p = g_new(Program, 1);
     Programming s, unfiltered;
     Digest whole;
+    bool resets;
 
     program_generate(p, rand, strcmp(board, "etm4") != 0);
     s = unfiltered = programming_choose(p, rand, board);
     unfiltered.filter = FILTER_NONE;
     set_header(p, HEADER_ROUNDS, rounds);
     /* Two runs are the same only without interrupts from outside. */
-    set_header(p, HEADER_TIMER_TICKS, s.filter ? 0 : TIMER_TICKS);
+    set_header(p, HEADER_TIMER_TICKS, s.filter ? 0 : s.timer_ticks);
+    resets = s.by_probe && g_str_has_prefix(board, "etm4");
+    set_header(p, HEADER_POWER_UPS, resets ? POWER_UPS : 0);
 
     verify_program(p, &unfiltered);
-    whole = read_trace(&s);
+    whole = read_trace(&s, 0);
     g_assert_cmpuint(whole.trace_ons, ==, 1);
     g_assert_cmphex(whole.last_address, ==, FINISH + (s.by_probe ? 12 : 4));
+    if (resets) {
+        g_assert_cmpuint(read_trace(&s, 1).trace_ons, ==, POWER_UPS);
+    }
     /* An empty trace never verifies. */
     if (s.filter && whole.halfwords) {
         check_filter(p, &s, &whole);
     }
 }
 
-static void test_coverage(void)
+/*
+ * ETE's PE Reset packet stands for an Exception element with no address (Arm
+ * ARM, D5.3.41). OpenCSD 1.5.5 parses it, and then rejects it as unknown.
+ */
+static void test_ete_reset(void)
 {
-    g_test_message("%" PRIu64 " instructions", total_instructions);
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        g_test_message("%12" PRIu64 " %s", hits[i], kinds[i]);
-        if (!hits[i]) {
+    const Programming s = { .board = "trbe", .by_probe = true };
+    g_autofree Program *p = g_new0(Program, 1);
+    g_autoptr(Outcome) native = NULL;
+    g_autoptr(Outcome) opencsd = NULL;
+    g_autoptr(SlRecording) recording = NULL;
+
+    p->at = PAYLOAD + HEADER_ENTRIES;
+    set_header(p, HEADER_POWER_UPS, 2);
+    opencsd = run_program(p, &s, "opencsd");
+    assert_status(opencsd, 1);
+    g_assert_true(
+        g_regex_match_simple("> +[0-9]+  I_PE_RESET", opencsd->err, 0, 0));
+    native = run_program(p, &s, "native");
+    assert_status(native, 0);
+    recording = open_trace(1);
+}
+
+static void report_hits(const char *const *names, const uint64_t *hits,
+                        size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (names[i]) {
+            g_test_message("%12" PRIu64 " %s", hits[i], names[i]);
+        }
+        if (names[i] && !hits[i]) {
             g_test_fail();
         }
     }
+}
+
+static void test_coverage(void)
+{
+    g_test_message("%" PRIu64 " instructions", total_instructions);
+    report_hits(packets, packet_hits, G_N_ELEMENTS(packets));
+    report_hits(exceptions, exception_hits, G_N_ELEMENTS(exceptions));
 }
 
 int main(int argc, char **argv)
@@ -249,6 +311,7 @@ int main(int argc, char **argv)
 
         g_test_add_data_func(name, GUINT_TO_POINTER(seed), test_case);
     }
+    g_test_add_func("/random/ete-reset", test_ete_reset);
     g_test_add_func("/random/coverage", test_coverage);
     return g_test_run();
 }

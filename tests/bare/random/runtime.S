@@ -9,6 +9,11 @@
 #define HCR 0x80000038 // RW, and all interrupts to EL2
 #define DATA 0x41000000
 
+#define PSCI_CPU_OFF 0x84000002
+#define PSCI_CPU_ON 0xc4000003
+#define PSCI_AFFINITY_INFO 0xc4000004
+#define PSCI_OFF 1
+
 .macro set sysreg, value
     ldr x0, =\value
     msr \sysreg, x0
@@ -28,6 +33,9 @@ finish:
     adr x1, exit_block
     mov x0, 0x18
     hlt 0xf000
+    // An interrupt's return to A32 code aligns the PC, so it must get back.
+    .org MISALIGNED-2-0x40200000
+    .inst 0xe12fff1e // bx lr
     .balign 8
 exit_block:
     .quad 0x20026, 0
@@ -51,7 +59,28 @@ start:
     set icc_igrpen1_el1, 1
 
     ldr x19, =PAYLOAD
-    ldr w20, [x19, HEADER_ROUNDS]
+    ldr w20, [x19, HEADER_POWER_UPS]
+    ldr x21, =DATA
+    cbz w20, 3f
+1:  ldr x0, =PSCI_CPU_ON
+    mov x1, 1
+    adr x2, second_cpu
+    mov x3, x20
+    smc 0
+2:  yield
+    ldr w0, [x21]
+    cmp w0, w20
+    b.ne 2b
+    ldr x0, =PSCI_AFFINITY_INFO
+    mov x1, 1
+    mov x2, 0
+    smc 0
+    cmp x0, PSCI_OFF
+    b.ne 2b
+    sub w20, w20, 1
+    cbnz w20, 1b
+
+3:  ldr w20, [x19, HEADER_ROUNDS]
     ldr w21, [x19, HEADER_TIMER_TICKS]
     msr cnthp_tval_el2, x21
     cmp x21, 0
@@ -75,6 +104,14 @@ next_entry:
     msr elr_el2, x25
     msr spsr_el2, x26
     eret
+
+// Each power-up but the first is a reset with trace on.
+second_cpu:
+    ldr x1, =DATA
+    str w0, [x1]
+    isb
+    ldr x0, =PSCI_CPU_OFF
+    smc 0
 
 // Step over an instruction that faulted, or return from a call that did. For
 // SVC and HVC, go to "call" with ESR_ELx in the first register.
