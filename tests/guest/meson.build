@@ -27,8 +27,10 @@ subdir('e500')
 subdir('workloads')
 
 verify_common = declare_dependency(
-  link_with: static_library('verify-common', 'verify-common.c',
-                            dependencies: [guest_common, verify_dep]),
+  link_with: static_library(
+    'verify-common', 'verify-common.c', 'sysfs-capture.c',
+    c_args: '-DTRC_PKT_LISTER="@0@/bin/trc_pkt_lister"'.format(get_option('opencsd')),
+    dependencies: [guest_common, verify_dep]),
   dependencies: [guest_common, verify_dep])
 
 # NAME-test.c, and its suite on the stable kernel. The latest is for "full".
@@ -36,6 +38,7 @@ foreach name, suite : {
   'verify': 'guest',
   'verify-aarch32': 'full',
   'verify-filter': 'full',
+  'verify-kvm': 'full',
   'verify-mutation': 'guest',
   'verify-options': 'full',
   'verify-perf': 'guest',
@@ -56,11 +59,8 @@ test('decode-slow', decode_test, args: ['-m', 'slow'], depends: workloads,
      protocol: 'tap', suite: 'full', timeout: 3600)
 
 # The fabric's tests run in full under both kernels, and some by default.
-sysfs_capture = static_library(
-  'sysfs-capture', 'sysfs-capture.c', dependencies: verify_common,
-  c_args: '-DTRC_PKT_LISTER="@0@/bin/trc_pkt_lister"'.format(get_option('opencsd')))
 foreach name : ['boards', 'fabric', 'perf-suite']
-  program = executable(name + '-test', name + '-test.c', link_with: sysfs_capture,
+  program = executable(name + '-test', name + '-test.c',
                        dependencies: verify_common, build_by_default: false)
   if name == 'fabric'
     test(name, program, depends: workloads, protocol: 'tap', suite: 'guest',

@@ -21,10 +21,11 @@ void verify_test_init(int *argc, char ***argv)
     if (*argc > 1) {
         kernel = (*argv)[1];
     }
-    copy = finish(start_program(ARGS(
-                      "cp", WORKLOADS "workload", WORKLOADS "workload-a32",
-                      WORKLOADS "workload-t32", WORKLOADS "timer.elf", ".")),
-                  NULL);
+    copy = finish(
+        start_program(ARGS("cp", WORKLOADS "workload", WORKLOADS "workload-a32",
+                           WORKLOADS "workload-t32", WORKLOADS "timer.elf",
+                           WORKLOADS "hypervisor", ".")),
+        NULL);
     assert_status(copy, 0);
 }
 

@@ -4,7 +4,7 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
-#include "tests/guest/verify-common.h"
+#include "tests/guest/sysfs-capture.h"
 
 #include <string.h>
 
@@ -118,6 +118,20 @@ static void test_timestamp(void)
     g_assert_cmpuint(trace_with("timestamp").timestamps, >, 100);
 }
 
+/*
+ * The latest kernel takes N to ask for a timestamp every 2^(N-1) cycles. Each
+ * return from the kernel adds one.
+ */
+static void test_timestamp_interval(void)
+{
+    Census often = trace_with("timestamp=10");
+    Census seldom = trace_with("timestamp=15");
+
+    g_assert_cmpfloat_with_epsilon(often.instructions / 512.0 /
+                                       (often.timestamps - seldom.timestamps),
+                                   1, 0.1);
+}
+
 /* verify has compared the IDs with the registers. */
 static void test_context_id(void)
 {
@@ -177,6 +191,29 @@ static void test_strobing(void)
     g_assert_cmpuint(sparse.instructions, <, plain()->instructions / 10);
 }
 
+/* It signals at the address in its parameter, and a CTI has the sink stop. */
+static void test_panic_stop(void)
+{
+    g_autofree char *out = run_in_sysfs(
+        ARGS("--board=soc", "--cpus=1"),
+        "mountpoint -q /sys/kernel/config ||\n"
+        "    mount -t configfs none /sys/kernel/config\n"
+        "cd /sys/kernel/config/cs-syscfg\n"
+        "sed -n 's/\\(.*\\) T __arm64_sys_sync$/0x\\1/p' /proc/kallsyms \\\n"
+        "    >features/gen_etrig/params/address/value\n"
+        "echo 1 >configurations/panicstop/enable\n"
+        "cd $OLDPWD\n"
+        "echo 0 4 >cti_cpu0/channels/trigin_attach\n"
+        "echo 0 1 >cti_sys1/channels/trigout_attach\n"
+        "echo 1 >tmc_etb0/stop_on_flush\n"
+        "start tmc_etb0 ete0\n"
+        "cat tmc_etb0/mgmt/ffsr\n"
+        "sync\n"
+        "cat tmc_etb0/mgmt/ffsr\n");
+
+    g_assert_cmpstr(out, ==, "0x0\n0x2\n");
+}
+
 /* Every task is owed then, perf too. */
 static void test_system_wide(void)
 {
@@ -198,5 +235,9 @@ int main(int argc, char **argv)
     g_test_add_func("/option/sinkid", test_sink);
     g_test_add_func("/option/autofdo", test_strobing);
     g_test_add_func("/option/system-wide", test_system_wide);
+    if (g_str_equal(test_kernel(), "latest")) {
+        g_test_add_func("/option/timestamp-interval", test_timestamp_interval);
+        g_test_add_func("/option/panicstop", test_panic_stop);
+    }
     return g_test_run();
 }

@@ -33,6 +33,8 @@ collatz = custom_target(
   command: [collatz_cc, '-fPIE', '-pie', '-Wl,-rpath,$ORIGIN'])
 workloads += collatz
 
-workloads += custom_target(
-  'stm-writer', input: 'stm-writer.c', output: 'stm-writer',
-  command: [aarch64_cc, '-O1', '-Wall', '-Werror', '-o', '@OUTPUT@', '@INPUT@'])
+foreach name : ['hypervisor', 'stm-writer']
+  workloads += custom_target(
+    name, input: name + '.c', output: name,
+    command: [aarch64_cc, '-O1', '-Wall', '-Werror', '-o', '@OUTPUT@', '@INPUT@'])
+endforeach
