@@ -140,6 +140,7 @@ static void record_files(Guest *guest)
         }
     }
     guest_files_mount(guest->files, "/init", guest->init);
+    guest_files_mount(guest->files, WIRE_DEVICE_COMMAND, guest->init);
 }
 
 static bool assemble_linux(Guest *guest, GuestWrites writes, GError **errp)

@@ -68,6 +68,10 @@ static void add_settings(GPtrArray *args, const Options *o)
 {
     const char *prefix = o->board->arch->device_prefix;
 
+    /* A guest that booted unchecked must not be resumed for a strict run. */
+    if (o->strict) {
+        add(args, "-global", "coresight-checker.report=on");
+    }
     for (char **setting = o->settings; *setting; setting++) {
         add(args, "-global", "%s%s",
             g_str_has_prefix(*setting, prefix) ? "" : prefix, *setting);

@@ -9,6 +9,7 @@ configure_file(output: 'config.h', configuration: config)
 
 harness_sources = files(
   'board.c',
+  'breaches.c',
   'channel.c',
   'console.c',
   'decode.c',
@@ -21,6 +22,7 @@ harness_sources = files(
   'options.c',
   'paths.c',
   'program.c',
+  'property.c',
   'qemu.c',
   'recording.c',
   'results.c',
@@ -61,8 +63,9 @@ init_compilers = {
 foreach name, compiler : init_compilers
   programs += custom_target(
     name, output: name, build_by_default: true,
-    input: files('init/command.c', 'init/main.c', 'init/modules.c',
-                 'init/mounts.c', 'init/port.c', 'init/vdso.c'),
+    input: files('init/command.c', 'init/device.c', 'init/main.c',
+                 'init/modules.c', 'init/mounts.c', 'init/port.c',
+                 'init/symbols.c', 'init/vdso.c'),
     depend_files: files('init/init.h', 'wire.h'),
     command: [compiler, '-static', '-O2', '-Wall', '-Werror',
               '-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64',

@@ -53,6 +53,8 @@ static void add_entries(GOptionContext *context, Options *o, Unchecked *u)
         FLAG("acpi", &o->acpi, "Boot through UEFI, with ACPI"),
         LIST("set", &o->settings, "DEVICE.PROPERTY=VALUE",
              "Set a property of a device"),
+        FLAG("strict", &o->strict,
+             "Fail if the guest breaks a rule of the trace hardware"),
         LIST("qemu-arg", &o->qemu_args, "ARG", "Give QEMU one more argument"),
 
         TEXT("kernel", &o->kernel, "stable|latest|PATH",
@@ -160,6 +162,7 @@ static bool check_conflicts(const Options *o, const Unchecked *u, GError **errp)
         { o->root && *o->packages, "--package", "--root" },
         { not_virt && u->el, "--el", "this board" },
         { not_virt && o->acpi, "--acpi", "this board" },
+        { !o->board->has_trace && o->strict, "--strict", "this board" },
         { o->elf && o->acpi, "--acpi", "--elf" },
         { o->el == 3 && o->acpi, "--acpi", "--el 3" },
         { u->board && o->topology, "--topology", "--board" },

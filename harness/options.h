@@ -22,6 +22,7 @@ typedef struct Options {
     int el;
     gboolean acpi;
     char **settings; /* DEVICE.PROPERTY=VALUE */
+    gboolean strict;
     char **qemu_args;
 
     char *kernel;

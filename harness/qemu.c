@@ -102,6 +102,7 @@ int qemu_finish(Qemu *qemu)
     for (int i = 0; i < QEMU_CHANNELS; i++) {
         channel_clear(&qemu->channels[i]);
     }
+    g_free(qemu->answer);
     return status;
 }
 
@@ -133,6 +134,24 @@ void qemu_migrate(Qemu *qemu, const char *command, const char *path)
     qemu->migrating = true;
 }
 
+static char *answer_text(JsonObject *message)
+{
+    JsonNode *value = json_object_get_member(message, "return");
+
+    if (!value) {
+        return g_strdup(json_object_get_string_member(
+            json_object_get_object_member(message, "error"), "desc"));
+    }
+    switch (json_node_get_value_type(value)) {
+    case G_TYPE_STRING:
+        return json_node_dup_string(value);
+    case G_TYPE_BOOLEAN:
+        return g_strdup(json_node_get_boolean(value) ? "on" : "off");
+    default:
+        return json_to_string(value, false);
+    }
+}
+
 static void take_message(Qemu *qemu, JsonObject *message)
 {
     const char *event =
@@ -143,6 +162,8 @@ static void take_message(Qemu *qemu, JsonObject *message)
         qemu->unanswered--;
         qemu->refused = json_object_has_member(message, "error");
         qemu->migrating &= !qemu->refused;
+        g_free(qemu->answer);
+        qemu->answer = answer_text(message);
     } else if (g_str_equal(event, "MIGRATION")) {
         const char *status = json_object_get_string_member(
             json_object_get_object_member(message, "data"), "status");

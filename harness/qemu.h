@@ -24,6 +24,7 @@ typedef struct Qemu {
     Channel channels[QEMU_CHANNELS];
     unsigned unanswered; /* commands */
     bool refused;        /* the last one answered */
+    char *answer;        /* its error, or the plain value that it returned */
     bool migrating, migrated;
 } Qemu;
 

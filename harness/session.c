@@ -8,8 +8,10 @@
  */
 
 #include "harness/session.h"
+#include "harness/breaches.h"
 #include "harness/command.h"
 #include "harness/console.h"
+#include "harness/property.h"
 #include "harness/qemu.h"
 #include "harness/streams.h"
 
@@ -36,6 +38,7 @@ typedef struct Session {
     Channel *port;
     Streams streams;
     Console *console;
+    Breaches *breaches;
     int signal_fd;
     sigset_t old_mask;
 
@@ -43,7 +46,7 @@ typedef struct Session {
     bool built, ready, started, exited;
     int status;
     bool tainted;
-    bool input_wanted;
+    bool input_wanted, property_wanted;
 
     /* Each is 0 unless it is running. */
     gint64 answer_deadline, panic_deadline;
@@ -198,6 +201,25 @@ static int number_at(const GString *payload, int index)
     return offset < payload->len ? strtol(payload->str + offset, NULL, 10) : 0;
 }
 
+static void take_property_request(Session *s, const char *request)
+{
+    const char *refusal = property_request(&s->qemu, request);
+
+    s->property_wanted = !refusal;
+    if (refusal) {
+        frame_printf(s->port->to_send, WIRE_PROPERTY, "1%c%s", 0, refusal);
+    }
+}
+
+static void pass_property(Session *s)
+{
+    if (s->property_wanted && !s->qemu.unanswered) {
+        s->property_wanted = false;
+        frame_printf(s->port->to_send, WIRE_PROPERTY, "%d%c%s", s->qemu.refused,
+                     0, s->qemu.answer);
+    }
+}
+
 static void take_frame(Session *s, WireType type, const GString *payload)
 {
     switch (type) {
@@ -236,6 +258,12 @@ static void take_frame(Session *s, WireType type, const GString *payload)
         s->answer_deadline = 0;
         s->status = number_at(payload, 0) & 0xff;
         s->tainted = number_at(payload, 1);
+        break;
+    case WIRE_SYMBOLS:
+        breaches_take_answer(s->breaches, payload);
+        break;
+    case WIRE_PROPERTY:
+        take_property_request(s, payload->str);
         break;
     default:
         stop(s, STATUS_OWN_FAULT, "the guest has garbled its line to the host");
@@ -290,7 +318,7 @@ static void take_qemu_errors(Session *s)
             global += strlen("warning: global ");
             stop(s, STATUS_BAD_INPUT, "--set: the board has no device %.*s",
                  (int)strcspn(global, "."), global);
-        } else {
+        } else if (!breaches_take_line(s->breaches, line)) {
             g_string_append_printf(s->held, "%s%s\n", line,
                                    s->streams.raw ? "\r" : "");
         }
@@ -375,6 +403,11 @@ static bool pump(Session *s)
     take_console(s);
     take_frames(s);
     pass_input(s);
+    pass_property(s);
+    /* At once, while the module that is to blame is still loaded. */
+    if (s->started) {
+        breaches_ask(s->breaches, s->port->to_send);
+    }
     return true;
 }
 
@@ -433,6 +466,7 @@ static void send_job(Session *s, unsigned flags)
     if (s->plan->load_from && s->plan->console_fd >= 0) {
         frame_append(frames, WIRE_REPEAT_LOG, "", 0);
     }
+    breaches_ask(s->breaches, frames);
     g_string_append_len(frames, s->plan->job->str, s->plan->job->len);
     frame_printf(frames, WIRE_START, "%s%c%u%c%u", s->plan->dir, 0, mask, 0,
                  flags);
@@ -455,7 +489,8 @@ static void run_linux(Session *s, SessionResult *result)
         return;
     }
     /* What went wrong in this boot must show in the next run too. */
-    if (plan->save_to && !s->console->fault && !s->console->notes->len) {
+    if (plan->save_to && !s->console->fault && !s->console->notes->len &&
+        !s->breaches->list->len) {
         result->saved =
             command(s, "stop") && migrate(s, "migrate", plan->save_to);
         if (!result->saved) {
@@ -471,6 +506,9 @@ static void run_linux(Session *s, SessionResult *result)
         streams_make_raw(&s->streams);
     }
     if (await(s, &s->exited)) {
+        while (s->breaches->answered < s->breaches->asked && pump(s)) {
+            continue;
+        }
         qemu_command(&s->qemu, "quit", NULL);
     }
 }
@@ -510,6 +548,10 @@ static void judge(Session *s, int wait_status)
         stop(s, STATUS_OWN_FAULT, "the guest shut down before %s",
              s->started ? "the command had finished" : "it had booted");
     }
+    if (s->plan->options->strict && s->breaches->list->len) {
+        stop(s, STATUS_KERNEL_FAULT,
+             "the guest broke a rule of the trace hardware");
+    }
 }
 
 static void print_findings(const Session *s)
@@ -518,6 +560,7 @@ static void print_findings(const Session *s)
     for (unsigned i = 0; i < s->console->notes->len; i++) {
         say("in the guest, %s", (char *)s->console->notes->pdata[i]);
     }
+    breaches_print(s->breaches);
     if (s->console->fault) {
         fputs(s->console->report->str, stderr);
     }
@@ -534,6 +577,7 @@ SessionResult session_run(const SessionPlan *plan, GError **errp)
     watch_signals(&s);
     streams_init(&s.streams);
     s.console = console_new();
+    s.breaches = breaches_new();
     s.held = g_string_new(NULL);
 
     s.built = command(&s, "qmp_capabilities");
@@ -563,6 +607,7 @@ SessionResult session_run(const SessionPlan *plan, GError **errp)
         result.status = s.status;
     }
     console_free(s.console);
+    breaches_free(s.breaches);
     g_string_free(s.held, true);
     return result;
 }

@@ -55,6 +55,10 @@ typedef enum WireType {
     WIRE_INPUT_TAKEN,
     WIRE_ANSWER,
     WIRE_EXIT, /* status, whether the kernel is tainted by a fault */
+
+    /* Questions, and their answers. */
+    WIRE_SYMBOLS,  /* the host: kernel addresses; their functions, or "" */
+    WIRE_PROPERTY, /* the guest: DEVICE.PROPERTY[=VALUE]; failure, text */
 } WireType;
 
 typedef enum WireAccess {
@@ -70,5 +74,7 @@ enum {
 
 /* The host cannot know the kernel's release. This path stands for its own. */
 #define WIRE_MODULES_PATH "/lib/modules/RELEASE"
+
+#define WIRE_DEVICE_COMMAND "/usr/local/bin/sightline-device"
 
 #endif

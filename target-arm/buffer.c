@@ -6,6 +6,7 @@
  */
 
 #include "qemu/osdep.h"
+#include "hw/coresight/checker.h"
 #include "hw/coresight/trbe.h"
 #include "target/arm/coresight/internals.h"
 
@@ -23,6 +24,13 @@ ARMTraceOwner arm_trace_buffer_owner(CPUARMState *env)
         owner.el = 2;
     }
     return owner;
+}
+
+uint32_t trace_cpu_buffer_owner(CPUState *cs)
+{
+    ARMTraceOwner owner = arm_trace_buffer_owner(cpu_env(cs));
+
+    return owner.space << 2 | owner.el;
 }
 
 /* The writes are privileged whatever level runs, and ignore PAN. */

@@ -26,6 +26,22 @@ uint64_t trace_cpu_pc(CPUState *cs)
     return arm_trace_pc(cpu_env(cs));
 }
 
+void trace_cpu_whereabouts(CPUState *cs, uint64_t *pc, uint64_t *link)
+{
+    CPUARMState *env = cpu_env(cs);
+    uint64_t x30 = env->xregs[30];
+    ARMVAParameters va;
+
+    *pc = arm_trace_pc(env) & ~ETM_ADDRESS_T32;
+    *link = env->regs[14];
+    if (is_a64(env)) {
+        /* Strip a pointer authentication code. */
+        va =
+            aa64_va_parameters(env, x30, arm_stage1_mmu_idx(env), false, false);
+        *link = va.tsz ? deposit64(x30, 64 - va.tsz, va.tsz, -va.select) : x30;
+    }
+}
+
 static void level_changed(ARMCPU *cpu, void *opaque)
 {
     trace_unit_invalidate(opaque);
@@ -190,13 +206,8 @@ void arm_trace_halt(CPUARMState *env, unsigned size)
     if (is_instruction && (port->tb_mode & TRACE_MODE_WFX)) {
         trace_unit_branch(port->unit, ETM_P0_TAKEN, pc - size, size, pc);
     }
-    arm_trace_flush(env);
-}
-
-void arm_trace_flush(CPUARMState *env)
-{
-    if (env->trace.unit) {
-        trace_unit_flush(env->trace.unit);
+    if (port->unit) {
+        trace_unit_flush(port->unit);
     }
 }
 
@@ -243,5 +254,9 @@ void HELPER(trace_invalidate)(CPUARMState *env)
 
 void HELPER(trace_barrier)(CPUARMState *env)
 {
-    trace_unit_flush(env->trace.unit);
+    if (env->trace.trbe) {
+        trbe_barrier(env->trace.trbe);
+    } else {
+        trace_unit_flush(env->trace.unit);
+    }
 }

@@ -25,8 +25,8 @@ void arm_trace_exception(ARMCPU *cpu);
 /* The WFI or WFIT of @size bytes before the PC is about to halt the CPU. */
 void arm_trace_halt(CPUARMState *env, unsigned size);
 
-/* The CPU may be about to lose power. */
-void arm_trace_flush(CPUARMState *env);
+/* Before QEMU serves a PSCI call. This does not return from a power-down. */
+void arm_trace_psci_call(ARMCPU *cpu);
 
 /* AArch32 can lower its level with no exception return. */
 void arm_trace_cpsr_written(CPUARMState *env, uint32_t mask);

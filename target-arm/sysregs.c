@@ -118,12 +118,33 @@ static unsigned unit_offset(const ARMCPRegInfo *ri)
 
 static uint64_t unit_read(CPUARMState *env, const ARMCPRegInfo *ri)
 {
-    return trace_regs_read(env->trace.unit, unit_offset(ri));
+    TraceUnit *tu = env->trace.unit;
+    uint64_t value = trace_regs_read(tu, unit_offset(ri));
+
+    coresight_trace_access(&tu->parent_obj, unit_offset(ri), value, false);
+    return value;
 }
 
 static void unit_write(CPUARMState *env, const ARMCPRegInfo *ri, uint64_t value)
 {
-    trace_regs_write(env->trace.unit, ri->opaque, unit_offset(ri), value);
+    TraceUnit *tu = env->trace.unit;
+
+    coresight_trace_access(&tu->parent_obj, unit_offset(ri), value, true);
+    trace_regs_write(tu, ri->opaque, unit_offset(ri), value);
+}
+
+/* An absent register is defined only so that the rule checker can name it. */
+static CPAccessResult absent_access(CPUARMState *env, const ARMCPRegInfo *ri,
+                                    bool isread)
+{
+    CoreSightComponent *c = &env->trace.unit->parent_obj;
+
+    if (isread) {
+        coresight_bad_read(c, unit_offset(ri));
+    } else {
+        coresight_bad_write(c, unit_offset(ri));
+    }
+    return CP_ACCESS_UNDEFINED;
 }
 
 static FGTBit unit_trap(const TraceRegister *reg)
@@ -169,30 +190,34 @@ void arm_trace_define_unit_regs(ARMCPU *cpu)
     for (unsigned word = 0; word < CORESIGHT_REGS_SIZE / 4; word++) {
         const TraceRegister *reg =
             trace_regs_find(cpu->env.trace.unit, word * 4);
-        ARMCPRegInfo info;
-
-        if (!reg) {
-            continue;
-        }
-        info = (ARMCPRegInfo){
-            .name = reg->name,
+        ARMCPRegInfo info = {
+            .name = "TRC_ABSENT",
             .state = ARM_CP_STATE_AA64,
             .opc0 = 2,
             .opc1 = 1,
             .crn = extract32(word, 7, 3),
             .crm = extract32(word, 0, 4),
             .opc2 = extract32(word, 4, 3),
-            .access = (reg->flags & TRACE_REG_READ ? PL1_R : 0) |
-                      (reg->flags & TRACE_REG_WRITE ? PL1_W : 0),
-            /* Linux writes some eighty of these at each context switch. */
-            .type =
-                ARM_CP_NO_RAW | ARM_CP_NO_GDB |
-                (reg->flags & TRACE_REG_CONTROL ? 0 : ARM_CP_SUPPRESS_TB_END),
-            .accessfn = unit_access,
-            .fgt = unit_trap(reg),
+            .access = PL1_RW,
+            .type = ARM_CP_NO_RAW | ARM_CP_NO_GDB,
+            .accessfn = absent_access,
             .readfn = unit_read,
             .writefn = unit_write,
         };
+
+        if (reg) {
+            info.name = reg->name;
+            info.access = (reg->flags & TRACE_REG_READ ? PL1_R : 0) |
+                          (reg->flags & TRACE_REG_WRITE ? PL1_W : 0);
+            /* Linux writes some eighty of these at each context switch. */
+            if (!(reg->flags & TRACE_REG_CONTROL)) {
+                info.type |= ARM_CP_SUPPRESS_TB_END;
+            }
+            info.accessfn = unit_access;
+            info.fgt = unit_trap(reg);
+        } else if (word >= TRACE_REG_WORDS) {
+            continue;
+        }
         define_one_arm_cp_reg_with_opaque(cpu, &info, (void *)reg);
     }
 }
@@ -239,20 +264,17 @@ static void buffer_write(CPUARMState *env, const ARMCPRegInfo *ri,
 void arm_trace_define_buffer_regs(ARMCPU *cpu)
 {
     static const struct {
-        const char *name;
         TrbeRegister op2;
         unsigned trap_bit; /* in HDFGRTR_EL2, which QEMU has no names for */
     } regs[] = {
-        { "TRBBASER_EL1", TRBBASER, 50 },   { "TRBIDR_EL1", TRBIDR, 51 },
-        { "TRBLIMITR_EL1", TRBLIMITR, 52 }, { "TRBMAR_EL1", TRBMAR, 53 },
-        { "TRBPTR_EL1", TRBPTR, 54 },       { "TRBSR_EL1", TRBSR, 55 },
-        { "TRBTRG_EL1", TRBTRG, 56 },
+        { TRBBASER, 50 }, { TRBIDR, 51 }, { TRBLIMITR, 52 }, { TRBMAR, 53 },
+        { TRBPTR, 54 },   { TRBSR, 55 },  { TRBTRG, 56 },
     };
 
     for (size_t i = 0; i < ARRAY_SIZE(regs); i++) {
         bool is_id = regs[i].op2 == TRBIDR;
         ARMCPRegInfo info = {
-            .name = regs[i].name,
+            .name = trbe_register_name(regs[i].op2),
             .state = ARM_CP_STATE_AA64,
             .opc0 = 3,
             .opc1 = 0,

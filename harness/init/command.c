@@ -180,6 +180,12 @@ static void obey_host(Command *c)
         refuse_output(c, take_number(&frame) == WIRE_OUTPUT ? STDOUT_FILENO
                                                             : STDERR_FILENO);
         break;
+    case WIRE_SYMBOLS:
+        send_symbols(&frame);
+        break;
+    case WIRE_PROPERTY:
+        device_pass_answer(&frame);
+        break;
     default:
         errno = EPROTO;
         fatal("cannot read from the host");
@@ -279,6 +285,7 @@ static void serve(Command *c, int timeout_ms)
         { c->fds[2], POLLIN },
         { c->child_signals, POLLIN },
         { port, POLLIN },
+        { device_listener(), POLLIN },
     };
 
     poll(fds, ARRAY_SIZE(fds), timeout_ms);
@@ -295,6 +302,9 @@ static void serve(Command *c, int timeout_ms)
     }
     if (fds[4].revents) {
         obey_host(c);
+    }
+    if (fds[5].revents) {
+        device_take_request();
     }
 }
 

@@ -53,6 +53,17 @@ void flush_shares(void);
 /* vdso.c */
 void publish_vdso(void);
 
+/* symbols.c. Answer WIRE_SYMBOLS. */
+void send_symbols(Frame *frame);
+
+/* device.c. The first is the main() of sightline-device. */
+int device_command(int argc, char **argv);
+void device_listen(void);
+/* What to poll before device_take_request(), or -1. */
+int device_listener(void);
+void device_take_request(void);
+void device_pass_answer(const Frame *frame);
+
 /* command.c. Returns the exit status. */
 int run_command(char **argv, const char *dir, unsigned flags);
 

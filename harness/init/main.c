@@ -114,6 +114,9 @@ static int do_job(void)
         case WIRE_REPEAT_LOG:
             repeat_log();
             break;
+        case WIRE_SYMBOLS:
+            send_symbols(&frame);
+            break;
         case WIRE_HOSTNAME:
             if (sethostname(frame.data, frame.size - 1)) {
                 fatal("cannot set the host name");
@@ -138,6 +141,7 @@ static int do_job(void)
             text = strdup(take_string(&frame));
             umask(take_number(&frame));
             publish_vdso();
+            device_listen();
             return run_command(argv, text, take_number(&frame));
         default:
             errno = EPROTO;
@@ -146,11 +150,14 @@ static int do_job(void)
     }
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     int status;
     long taint;
 
+    if (argc && !strcmp(basename(argv[0]), basename(WIRE_DEVICE_COMMAND))) {
+        return device_command(argc, argv);
+    }
     mount_early();
     load_modules();
     start_loopback();
@@ -162,6 +169,10 @@ int main(void)
     taint = strtol(read_small_file("/proc/sys/kernel/tainted"), NULL, 10);
     send_strings(WIRE_EXIT, "%d%c%d", status, 0, !!(taint & TAINTED_BY_FAULT));
     for (;;) {
-        pause();
+        Frame frame = receive_frame();
+
+        if (frame.type == WIRE_SYMBOLS) {
+            send_symbols(&frame);
+        }
     }
 }

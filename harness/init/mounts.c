@@ -134,6 +134,7 @@ static void enter_root(const char *tag)
     make_link("/dev/stdin", "fd/0");
     make_link("/dev/stdout", "fd/1");
     make_link("/dev/stderr", "fd/2");
+    make_link(WIRE_DEVICE_COMMAND, "/init");
 }
 
 void mount_share(const char *tag, WireAccess access, const char *path)

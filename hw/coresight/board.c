@@ -12,6 +12,7 @@
 #include "hw/core/cpu.h"
 #include "hw/coresight/board.h"
 #include "hw/coresight/bus.h"
+#include "hw/coresight/lab.h"
 #include "hw/coresight/topology.h"
 #include "hw/intc/arm_gic_common.h"
 #include "hw/qdev-properties.h"
@@ -387,4 +388,5 @@ void coresight_board_realize(CoreSightBoard *board, DeviceState *gic,
         connect_component(board, t->nodes->pdata[i]);
     }
     memory_region_transaction_commit();
+    coresight_lab_create(board);
 }

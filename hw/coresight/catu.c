@@ -196,6 +196,14 @@ static const VMStateDescription catu_vmstate = {
         },
 };
 
+static const CoreSightRegister catu_registers[] = {
+    CORESIGHT_SHOWN(CONTROL),  CORESIGHT_SHOWN(MODE),
+    CORESIGHT_SHOWN(STATUS),   CORESIGHT_NAMED(AXICTRL),
+    CORESIGHT_NAMED(IRQEN),    CORESIGHT_NAMED(SLADDRLO),
+    CORESIGHT_NAMED(SLADDRHI), CORESIGHT_NAMED(INADDRLO),
+    CORESIGHT_NAMED(INADDRHI), {},
+};
+
 static void catu_class_init(ObjectClass *klass, void *data)
 {
     DeviceClass *dc = DEVICE_CLASS(klass);
@@ -204,6 +212,7 @@ static void catu_class_init(ObjectClass *klass, void *data)
     dc->desc = "CoreSight Address Translation Unit";
     dc->realize = catu_realize;
     dc->vmsd = &catu_vmstate;
+    cc->registers = catu_registers;
     cc->read = catu_read;
     cc->write = catu_write;
     cc->reset = catu_reset;

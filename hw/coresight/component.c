@@ -6,8 +6,9 @@
  */
 
 #include "qemu/osdep.h"
-#include "qemu/log.h"
+#include "qemu/cutils.h"
 #include "hw/coresight/component.h"
+#include "hw/coresight/controls.h"
 #include "hw/registerfields.h"
 #include "trace.h"
 
@@ -34,34 +35,104 @@ REG32(CIDR0, 0xff0)
 REG32(CIDR3, 0xffc)
 
 #define CLAIM_TAGS 0xf
+#define DEBUGGER_TAG 0x1
 #define UNLOCK_KEY 0xc5acce55
 #define COMPONENT_ID 0xb105900d
+
+static const CoreSightRegister management_registers[] = {
+    CORESIGHT_NAMED(ITCTRL),   CORESIGHT_NAMED(CLAIMSET),
+    CORESIGHT_NAMED(CLAIMCLR), CORESIGHT_NAMED(LAR),
+    CORESIGHT_NAMED(LSR),      CORESIGHT_NAMED(AUTHSTATUS),
+    CORESIGHT_NAMED(DEVARCH),  CORESIGHT_NAMED(DEVID),
+    CORESIGHT_NAMED(DEVTYPE),  {},
+};
 
 const char *coresight_name(CoreSightComponent *c)
 {
     return object_get_canonical_path_component(OBJECT(c));
 }
 
+static const char *find_name(const CoreSightRegister *list, hwaddr offset)
+{
+    while (list && list->name && list->offset != offset) {
+        list++;
+    }
+    return list ? list->name : NULL;
+}
+
+CoreSightName coresight_register_name(CoreSightComponent *c, hwaddr offset)
+{
+    CoreSightComponentClass *cc = CORESIGHT_COMPONENT_GET_CLASS(c);
+    const char *listed = find_name(cc->registers, offset)
+                             ?: find_name(management_registers, offset);
+    CoreSightName name;
+
+    if (cc->name_register && cc->name_register(offset, &name)) {
+        return name;
+    }
+    if (listed) {
+        pstrcpy(name.text, sizeof(name.text), listed);
+    } else {
+        snprintf(name.text, sizeof(name.text), "0x%03" HWADDR_PRIx, offset);
+    }
+    return name;
+}
+
+void coresight_trace_access(CoreSightComponent *c, hwaddr offset,
+                            uint64_t value, bool is_write)
+{
+    if (is_write && trace_event_get_state_backends(TRACE_CORESIGHT_WRITE)) {
+        trace_coresight_write(coresight_name(c),
+                              coresight_register_name(c, offset).text, value);
+    } else if (!is_write &&
+               trace_event_get_state_backends(TRACE_CORESIGHT_READ)) {
+        trace_coresight_read(coresight_name(c),
+                             coresight_register_name(c, offset).text, value);
+    }
+}
+
+void coresight_describe(CoreSightComponent *c, GString *text)
+{
+    CoreSightComponentClass *cc = CORESIGHT_COMPONENT_GET_CLASS(c);
+
+    g_string_append_printf(text, "%s:%s CLAIM=0x%x", coresight_name(c),
+                           c->locked ? " locked" : "",
+                           coresight_management_read(c, A_CLAIMCLR));
+    for (const CoreSightRegister *r = cc->registers; r && r->name; r++) {
+        if (r->shown) {
+            g_string_append_printf(text, " %s=0x%" PRIx64, r->name,
+                                   cc->read(c, r->offset, 4));
+        }
+    }
+    g_string_append_c(text, '\n');
+}
+
+void coresight_bad_access(CoreSightComponent *c, CoreSightRule rule,
+                          hwaddr offset, const char *how)
+{
+    if (coresight_checker_is_on()) {
+        coresight_breach(rule, OBJECT(c),
+                         coresight_register_name(c, offset).text, "%s", how);
+    }
+}
+
 uint64_t coresight_bad_read(CoreSightComponent *c, hwaddr offset)
 {
-    qemu_log_mask(LOG_GUEST_ERROR,
-                  "%s: no readable register at 0x%" HWADDR_PRIx "\n",
-                  coresight_name(c), offset);
+    coresight_bad_access(c, CORESIGHT_RULE_ABSENT_REGISTER, offset,
+                         "read, but absent or write-only");
     return 0;
 }
 
 void coresight_bad_write(CoreSightComponent *c, hwaddr offset)
 {
-    qemu_log_mask(LOG_GUEST_ERROR,
-                  "%s: no writable register at 0x%" HWADDR_PRIx "\n",
-                  coresight_name(c), offset);
+    coresight_bad_access(c, CORESIGHT_RULE_ABSENT_REGISTER, offset,
+                         "written, but absent or read-only");
 }
 
 void coresight_busy_write(CoreSightComponent *c, hwaddr offset)
 {
-    qemu_log_mask(LOG_GUEST_ERROR,
-                  "%s: write to 0x%" HWADDR_PRIx " while enabled\n",
-                  coresight_name(c), offset);
+    coresight_bad_access(c, CORESIGHT_RULE_ENABLED, offset,
+                         "written while enabled");
 }
 
 /* An ID is spread over consecutive registers, a byte in each. */
@@ -80,7 +151,8 @@ uint32_t coresight_management_read(CoreSightComponent *c, hwaddr offset)
     case A_CLAIMSET:
         return CLAIM_TAGS;
     case A_CLAIMCLR:
-        return qatomic_read(&c->claim);
+        return qatomic_read(&c->claim) |
+               (qatomic_read(&c->claimed_by_debugger) ? DEBUGGER_TAG : 0);
     case A_DEVAFF0:
         return extract64(c->ids.devaff, 0, 32);
     case A_DEVAFF1:
@@ -141,7 +213,7 @@ static uint64_t component_read(void *opaque, hwaddr offset, unsigned size)
     } else if (cc->read) {
         value = cc->read(c, offset, size);
     }
-    trace_coresight_read(c->iomem.addr, offset, value, size);
+    coresight_trace_access(c, offset, value, false);
     return value;
 }
 
@@ -151,11 +223,10 @@ static void component_write(void *opaque, hwaddr offset, uint64_t value,
     CoreSightComponent *c = opaque;
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_GET_CLASS(c);
 
-    trace_coresight_write(c->iomem.addr, offset, value, size);
+    coresight_trace_access(c, offset, value, true);
     if (c->locked && offset != A_LAR) {
-        qemu_log_mask(LOG_GUEST_ERROR,
-                      "%s: write to 0x%" HWADDR_PRIx " while locked\n",
-                      coresight_name(c), offset);
+        coresight_bad_access(c, CORESIGHT_RULE_SOFTWARE_LOCK, offset,
+                             "written under the software lock");
     } else if (offset >= CORESIGHT_MANAGEMENT_BASE) {
         coresight_management_write(c, offset, value);
         if (size == 8) {
@@ -204,6 +275,17 @@ static void component_init(Object *obj)
     sysbus_init_mmio(SYS_BUS_DEVICE(obj), &c->iomem);
 }
 
+static const VMStateDescription vmstate_debugger = {
+    .name = TYPE_CORESIGHT_COMPONENT "/debugger",
+    .version_id = 1,
+    .minimum_version_id = 1,
+    .fields =
+        (const VMStateField[]){
+            VMSTATE_BOOL(claimed_by_debugger, CoreSightComponent),
+            VMSTATE_END_OF_LIST(),
+        },
+};
+
 const VMStateDescription vmstate_coresight_component = {
     .name = TYPE_CORESIGHT_COMPONENT,
     .version_id = 1,
@@ -214,11 +296,16 @@ const VMStateDescription vmstate_coresight_component = {
             VMSTATE_BOOL(locked, CoreSightComponent),
             VMSTATE_END_OF_LIST(),
         },
+    .subsections =
+        (const VMStateDescription *const[]){ &vmstate_debugger, NULL },
 };
 
 static void component_class_init(ObjectClass *klass, void *data)
 {
     RESETTABLE_CLASS(klass)->phases.hold = component_reset_hold;
+    coresight_add_switch(klass, "claimed",
+                         offsetof(CoreSightComponent, claimed_by_debugger),
+                         "An external debugger has claimed the component");
 }
 
 static const TypeInfo component_types[] = {

@@ -5,6 +5,7 @@
  * QEMU interface:
  *  + sysbus MMIO region 0: the registers. A component that has no memory-mapped
  *    interface leaves it unmapped.
+ *  + property "claimed": an external debugger holds claim tag 0
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -12,6 +13,7 @@
 #ifndef HW_CORESIGHT_COMPONENT_H
 #define HW_CORESIGHT_COMPONENT_H
 
+#include "hw/coresight/checker.h"
 #include "hw/sysbus.h"
 #include "migration/vmstate.h"
 #include "qom/object.h"
@@ -42,6 +44,23 @@ typedef struct CoreSightIDs {
     bool software_lock;
 } CoreSightIDs;
 
+/* A register's name, for reports. A list of these ends with no name. */
+typedef struct CoreSightRegister {
+    const char *name;
+    hwaddr offset;
+    /* "info coresight" reads it, so reading must have no side effect. */
+    bool shown;
+} CoreSightRegister;
+
+/* clang-format off */
+#define CORESIGHT_NAMED(name) { #name, A_##name, false }
+#define CORESIGHT_SHOWN(name) { #name, A_##name, true }
+/* clang-format on */
+
+typedef struct CoreSightName {
+    char text[32];
+} CoreSightName;
+
 /* The far end of a link. @component is NULL if nothing is connected. */
 typedef struct CoreSightPort {
     CoreSightComponent *component;
@@ -60,6 +79,7 @@ struct CoreSightComponent {
 
     uint32_t claim;
     bool locked;
+    bool claimed_by_debugger;
 };
 
 /* Every hook is optional. The base class has no realize method to chain to. */
@@ -68,6 +88,10 @@ struct CoreSightComponentClass {
 
     /* Hand 64-bit accesses to @read and @write whole, not as two halves. */
     bool wide_access;
+
+    const CoreSightRegister *registers;
+    /* Name a register that the list lacks, or return false. */
+    bool (*name_register)(hwaddr offset, CoreSightName *name);
 
     /*
      * An aligned access below CORESIGHT_MANAGEMENT_BASE, with the BQL and
@@ -102,11 +126,25 @@ uint32_t coresight_management_read(CoreSightComponent *c, hwaddr offset);
 void coresight_management_write(CoreSightComponent *c, hwaddr offset,
                                 uint32_t value);
 
-/* Log an access to a register that does not exist. A read yields zero. */
+/* Its offset, if it has no name. */
+CoreSightName coresight_register_name(CoreSightComponent *c, hwaddr offset);
+
+/* The trace event for an access. Memory-mapped ones have it already. */
+void coresight_trace_access(CoreSightComponent *c, hwaddr offset,
+                            uint64_t value, bool is_write);
+
+/* Add a line with the component's state. With the BQL. */
+void coresight_describe(CoreSightComponent *c, GString *text);
+
+/* Tell the rule checker of an access to the register at @offset. */
+void coresight_bad_access(CoreSightComponent *c, CoreSightRule rule,
+                          hwaddr offset, const char *how);
+
+/* The same, for a register that does not exist. A read yields zero. */
 uint64_t coresight_bad_read(CoreSightComponent *c, hwaddr offset);
 void coresight_bad_write(CoreSightComponent *c, hwaddr offset);
 
-/* Log a write that is ignored because the component is enabled. */
+/* The same, for a write that is ignored because the component is enabled. */
 void coresight_busy_write(CoreSightComponent *c, hwaddr offset);
 
 /* The last part of the QOM path, for logs and trace events. */

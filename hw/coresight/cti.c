@@ -308,6 +308,15 @@ static const Property cti_properties[] = {
     DEFINE_PROP_UINT32("matrix", CoreSightCTI, matrix_number, 0),
 };
 
+static const CoreSightRegister cti_registers[] = {
+    CORESIGHT_SHOWN(CTICONTROL),      CORESIGHT_SHOWN(CTIGATE),
+    CORESIGHT_SHOWN(CTITRIGINSTATUS), CORESIGHT_SHOWN(CTITRIGOUTSTATUS),
+    CORESIGHT_NAMED(CTIINTACK),       CORESIGHT_NAMED(CTIAPPSET),
+    CORESIGHT_NAMED(CTIAPPCLEAR),     CORESIGHT_NAMED(CTIAPPPULSE),
+    CORESIGHT_NAMED(CTICHINSTATUS),   CORESIGHT_NAMED(CTICHOUTSTATUS),
+    CORESIGHT_NAMED(ASICCTL),         {},
+};
+
 static void cti_class_init(ObjectClass *klass, void *data)
 {
     DeviceClass *dc = DEVICE_CLASS(klass);
@@ -317,6 +326,7 @@ static void cti_class_init(ObjectClass *klass, void *data)
     dc->realize = cti_realize;
     dc->vmsd = &cti_vmstate;
     device_class_set_props(dc, cti_properties);
+    cc->registers = cti_registers;
     cc->read = cti_read;
     cc->write = cti_write;
     cc->reset = cti_reset;

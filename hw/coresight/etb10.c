@@ -30,18 +30,7 @@ struct CoreSightETB10 {
 };
 
 REG32(RDP, 0x004)
-REG32(STS, 0x00c)
-FIELD(STS, FULL, 0, 1)
-FIELD(STS, TRIGGERED, 1, 1)
 FIELD(STS, ACQCOMP, 2, 1)
-FIELD(STS, FTEMPTY, 3, 1)
-REG32(RRD, 0x010)
-REG32(RRP, 0x014)
-REG32(RWP, 0x018)
-REG32(TRG, 0x01c)
-REG32(CTL, 0x020)
-FIELD(CTL, TRACECAPTEN, 0, 1)
-REG32(RWD, 0x024)
 
 static uint32_t wrap(CoreSightETB10 *s, uint32_t pointer)
 {
@@ -182,6 +171,20 @@ static const Property etb10_properties[] = {
     DEFINE_PROP_SIZE32("ram-size", CoreSightETB10, ram_size, 32 * KiB),
 };
 
+static const CoreSightRegister etb10_registers[] = {
+    CORESIGHT_SHOWN(CTL),
+    CORESIGHT_SHOWN(STS),
+    CORESIGHT_SHOWN(RRP),
+    CORESIGHT_SHOWN(RWP),
+    CORESIGHT_SHOWN(FFCR),
+    CORESIGHT_NAMED(RDP),
+    CORESIGHT_NAMED(RRD),
+    CORESIGHT_NAMED(TRG),
+    CORESIGHT_NAMED(RWD),
+    CORESIGHT_NAMED(FFSR),
+    {},
+};
+
 static void etb10_class_init(ObjectClass *klass, void *data)
 {
     DeviceClass *dc = DEVICE_CLASS(klass);
@@ -191,6 +194,7 @@ static void etb10_class_init(ObjectClass *klass, void *data)
     dc->realize = etb10_realize;
     dc->vmsd = &etb10_vmstate;
     device_class_set_props(dc, etb10_properties);
+    CORESIGHT_COMPONENT_CLASS(klass)->registers = etb10_registers;
     sc->store = etb10_store;
     sc->read = etb10_read;
     sc->write = etb10_write;

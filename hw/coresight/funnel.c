@@ -115,6 +115,12 @@ static const Property funnel_properties[] = {
     DEFINE_PROP_BOOL("programmable", CoreSightFunnel, programmable, true),
 };
 
+static const CoreSightRegister funnel_registers[] = {
+    CORESIGHT_SHOWN(FUNCTL),
+    CORESIGHT_NAMED(PRICTL),
+    {},
+};
+
 static void funnel_class_init(ObjectClass *klass, void *data)
 {
     DeviceClass *dc = DEVICE_CLASS(klass);
@@ -124,6 +130,7 @@ static void funnel_class_init(ObjectClass *klass, void *data)
     dc->realize = funnel_realize;
     dc->vmsd = &funnel_vmstate;
     device_class_set_props(dc, funnel_properties);
+    cc->registers = funnel_registers;
     cc->read = funnel_read;
     cc->write = funnel_write;
     cc->reset = funnel_reset;

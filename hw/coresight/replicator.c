@@ -87,6 +87,12 @@ static const VMStateDescription replicator_vmstate = {
         },
 };
 
+static const CoreSightRegister replicator_registers[] = {
+    CORESIGHT_SHOWN(IDFILTER0),
+    CORESIGHT_SHOWN(IDFILTER1),
+    {},
+};
+
 static void replicator_class_init(ObjectClass *klass, void *data)
 {
     DeviceClass *dc = DEVICE_CLASS(klass);
@@ -95,6 +101,7 @@ static void replicator_class_init(ObjectClass *klass, void *data)
     dc->desc = "CoreSight replicator";
     dc->realize = replicator_realize;
     dc->vmsd = &replicator_vmstate;
+    cc->registers = replicator_registers;
     cc->read = replicator_read;
     cc->write = replicator_write;
     cc->reset = replicator_reset;

@@ -13,6 +13,7 @@
 #include "qapi/error.h"
 #include "qemu/host-utils.h"
 #include "qemu/units.h"
+#include "hw/coresight/controls.h"
 #include "hw/coresight/sink.h"
 #include "hw/irq.h"
 #include "trace.h"
@@ -96,6 +97,7 @@ void coresight_sink_start(CoreSightSink *s, uint64_t delay)
 
 void coresight_sink_stop(CoreSightSink *s)
 {
+    s->flushing = false;
     coresight_sink_pad(s);
     if (s->running) {
         halt(s);
@@ -116,6 +118,7 @@ static void mark(CoreSightSink *s, uint32_t cause)
 static void flush(CoreSightSink *s)
 {
     trace_coresight_sink_flush(name_of(s));
+    s->flushing = false;
     mark(s, R_FFCR_TRIGONFL_MASK);
     if (s->ffcr & R_FFCR_STOPONFL_MASK) {
         coresight_sink_stop(s);
@@ -215,9 +218,10 @@ static uint64_t sink_read(CoreSightComponent *c, hwaddr offset, unsigned size)
 
     switch (offset) {
     case A_FFSR:
-        return FIELD_DP32(0, FFSR, FTSTOPPED, !s->running);
+        value = FIELD_DP32(0, FFSR, FLINPROG, s->flushing);
+        return FIELD_DP32(value, FFSR, FTSTOPPED, !s->running);
     case A_FFCR:
-        return s->ffcr;
+        return FIELD_DP32(s->ffcr, FFCR, FLUSHMAN, s->flushing);
     default:
         value = CORESIGHT_SINK_GET_CLASS(s)->read(s, offset);
         update_outputs(s);
@@ -241,7 +245,9 @@ static void sink_write(CoreSightComponent *c, hwaddr offset, uint64_t value,
     } else {
         CORESIGHT_SINK_GET_CLASS(s)->write(s, offset, value);
     }
-    if (manual_flush) {
+    if (manual_flush && qatomic_read(&s->stuck_flush)) {
+        s->flushing = true;
+    } else if (manual_flush) {
         flush(s);
     }
     update_outputs(s);
@@ -254,7 +260,7 @@ static void sink_reset(CoreSightComponent *c)
     s->ffcr = 0;
     s->formatter = (Formatter){};
     s->running = s->complete = s->full = s->armed = s->triggered = false;
-    s->trigin = s->flushin = false;
+    s->trigin = s->flushin = s->flushing = false;
     s->countdown = 0;
     CORESIGHT_SINK_GET_CLASS(s)->reset(s);
 }
@@ -288,6 +294,18 @@ static bool formatter_is_valid(void *opaque, int version_id)
     return f->fill + !f->bypass < FORMATTER_FRAME_SIZE;
 }
 
+static const VMStateDescription vmstate_stuck_flush = {
+    .name = TYPE_CORESIGHT_SINK "/stuck-flush",
+    .version_id = 1,
+    .minimum_version_id = 1,
+    .fields =
+        (const VMStateField[]){
+            VMSTATE_BOOL(stuck_flush, CoreSightSink),
+            VMSTATE_BOOL(flushing, CoreSightSink),
+            VMSTATE_END_OF_LIST(),
+        },
+};
+
 const VMStateDescription vmstate_coresight_sink = {
     .name = TYPE_CORESIGHT_SINK,
     .version_id = 1,
@@ -313,6 +331,8 @@ const VMStateDescription vmstate_coresight_sink = {
             VMSTATE_UINT64(countdown, CoreSightSink),
             VMSTATE_END_OF_LIST(),
         },
+    .subsections =
+        (const VMStateDescription *const[]){ &vmstate_stuck_flush, NULL },
 };
 
 static void sink_class_init(ObjectClass *klass, void *data)
@@ -323,6 +343,9 @@ static void sink_class_init(ObjectClass *klass, void *data)
     cc->write = sink_write;
     cc->reset = sink_reset;
     cc->receive = coresight_sink_receive;
+    coresight_add_switch(klass, "stuck-flush",
+                         offsetof(CoreSightSink, stuck_flush),
+                         "A flush that software asks for never ends");
 }
 
 static const TypeInfo sink_types[] = {

@@ -6,6 +6,7 @@
  *  + named GPIO inputs "trigin" and "flushin": act on a rising edge
  *  + named GPIO outputs "full" and "acqcomp": levels
  *  + named GPIO output "flushcomp": a pulse at the end of each flush
+ *  + property "stuck-flush": a flush that software asks for never ends
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -20,7 +21,22 @@
 #define TYPE_CORESIGHT_SINK "coresight-sink"
 OBJECT_DECLARE_TYPE(CoreSightSink, CoreSightSinkClass, CORESIGHT_SINK)
 
+/* The TMC took these over from the ETB. */
+REG32(STS, 0x00c)
+FIELD(STS, FULL, 0, 1)
+FIELD(STS, TRIGGERED, 1, 1)
+FIELD(STS, FTEMPTY, 3, 1)
+REG32(RRD, 0x010)
+REG32(RRP, 0x014)
+REG32(RWP, 0x018)
+REG32(TRG, 0x01c)
+REG32(CTL, 0x020)
+FIELD(CTL, TRACECAPTEN, 0, 1)
+REG32(RWD, 0x024)
+
+/* Every sink has these. */
 REG32(FFSR, 0x300)
+FIELD(FFSR, FLINPROG, 0, 1)
 FIELD(FFSR, FTSTOPPED, 1, 1)
 REG32(FFCR, 0x304)
 FIELD(FFCR, ENFT, 0, 1)
@@ -53,6 +69,10 @@ struct CoreSightSink {
     bool armed, triggered;
     /* Bytes still to be stored between the trigger and the trigger event. */
     uint64_t countdown;
+
+    bool stuck_flush;
+    /* Such a flush is under way, until the sink stops or a flush ends. */
+    bool flushing;
 };
 
 struct CoreSightSinkClass {

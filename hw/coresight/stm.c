@@ -390,6 +390,22 @@ static const Property stm_properties[] = {
                        MAX_CHANNELS *CHANNEL_SIZE),
 };
 
+static const CoreSightRegister stm_registers[] = {
+    CORESIGHT_SHOWN(STMTCSR),
+    CORESIGHT_SHOWN(STMSPER),
+    CORESIGHT_NAMED(STMHEER),
+    CORESIGHT_NAMED(STMHETER),
+    CORESIGHT_NAMED(STMHEBSR),
+    CORESIGHT_NAMED(STMHEMCR),
+    CORESIGHT_NAMED(STMSPTER),
+    CORESIGHT_NAMED(STMSPSCR),
+    CORESIGHT_NAMED(STMSPMSCR),
+    CORESIGHT_NAMED(STMSPTRIGCSR),
+    CORESIGHT_NAMED(STMTSFREQR),
+    CORESIGHT_NAMED(STMSYNCR),
+    {},
+};
+
 static void stm_class_init(ObjectClass *klass, void *data)
 {
     DeviceClass *dc = DEVICE_CLASS(klass);
@@ -399,6 +415,7 @@ static void stm_class_init(ObjectClass *klass, void *data)
     dc->realize = stm_realize;
     dc->vmsd = &stm_vmstate;
     device_class_set_props(dc, stm_properties);
+    cc->registers = stm_registers;
     cc->read = stm_read;
     cc->write = stm_write;
     cc->reset = stm_reset;

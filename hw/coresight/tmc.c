@@ -11,6 +11,7 @@
  *  + QOM property "ram-size": of an ETB or ETF, in bytes
  *  + QOM property "soc600": the SoC-600 version, which has no software lock.
  *    As an ETR it has no scatter-gather, and resumes where its pointers are.
+ *  + QOM properties "fault" and "fault-after": an ETR's "memory-error"
  *  + out-port 0: what an ETF feeds, or the CATU of an ETR
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
@@ -18,8 +19,8 @@
 
 #include "qemu/osdep.h"
 #include "qapi/error.h"
-#include "qemu/log.h"
 #include "qemu/units.h"
+#include "hw/coresight/controls.h"
 #include "hw/coresight/sink.h"
 #include "hw/coresight/tmc-buffer.h"
 #include "hw/qdev-properties.h"
@@ -30,20 +31,9 @@ OBJECT_DECLARE_SIMPLE_TYPE(CoreSightTMC, CORESIGHT_TMC)
 
 REG32(RSZ, 0x004)
 FIELD(RSZ, WORDS, 0, 31)
-REG32(STS, 0x00c)
-FIELD(STS, FULL, 0, 1)
-FIELD(STS, TRIGGERED, 1, 1)
 FIELD(STS, TMCREADY, 2, 1)
-FIELD(STS, FTEMPTY, 3, 1)
 FIELD(STS, EMPTY, 4, 1)
 FIELD(STS, MEMERR, 5, 1)
-REG32(RRD, 0x010)
-REG32(RRP, 0x014)
-REG32(RWP, 0x018)
-REG32(TRG, 0x01c)
-REG32(CTL, 0x020)
-FIELD(CTL, TRACECAPTEN, 0, 1)
-REG32(RWD, 0x024)
 REG32(MODE, 0x028)
 FIELD(MODE, MODE, 0, 2)
 REG32(LBUFLEVEL, 0x02c)
@@ -100,6 +90,7 @@ struct CoreSightTMC {
     uint32_t axictl;
     uint32_t pscr;
     uint32_t peak_level;
+    CoreSightFault fault;
 };
 
 static CoreSightComponent *component(CoreSightTMC *s)
@@ -125,11 +116,10 @@ static unsigned address_bits(CoreSightTMC *s)
 static bool check_memory(CoreSightTMC *s, bool ok)
 {
     if (!ok && !s->memory_error) {
-        qemu_log_mask(LOG_GUEST_ERROR,
-                      "%s: memory error with RRP 0x%" PRIx64
-                      " and RWP 0x%" PRIx64 "\n",
-                      coresight_name(component(s)), s->buffer.read.addr,
-                      s->buffer.write.addr);
+        coresight_breach(CORESIGHT_RULE_BAD_POINTER, OBJECT(s), "RWP",
+                         "memory error with RRP 0x%" PRIx64
+                         " and RWP 0x%" PRIx64,
+                         s->buffer.read.addr, s->buffer.write.addr);
         s->memory_error = true;
     }
     return ok;
@@ -155,10 +145,18 @@ static void update_level(CoreSightTMC *s)
 static bool tmc_store(CoreSightSink *sink, const uint8_t *frames, size_t len)
 {
     CoreSightTMC *s = CORESIGHT_TMC(sink);
-    bool ok = tmc_buffer_put(&s->buffer, frames, len, s->mode == MODE_CIRCULAR);
+    size_t good = is_etr(s) ? coresight_fault_pass(&s->fault, len) : len;
+    bool ok = tmc_buffer_put(&s->buffer, frames,
+                             ROUND_DOWN(good, FORMATTER_FRAME_SIZE),
+                             s->mode == MODE_CIRCULAR);
 
     trace_coresight_tmc_store(len, s->buffer.write.addr, s->buffer.full);
     update_level(s);
+    if (ok && good < len) {
+        coresight_fault_strike(&s->fault, OBJECT(s));
+        s->memory_error = true;
+        return false;
+    }
     return check_memory(s, ok);
 }
 
@@ -302,8 +300,8 @@ static void write_mode(CoreSightTMC *s, uint32_t mode)
 {
     if (mode >
         (s->config == TMC_ETF ? MODE_HARDWARE_FIFO : MODE_SOFTWARE_FIFO)) {
-        qemu_log_mask(LOG_GUEST_ERROR, "%s: has no mode %u\n",
-                      coresight_name(component(s)), mode);
+        coresight_breach(CORESIGHT_RULE_RESERVED_VALUE, OBJECT(s), "MODE",
+                         "there is no mode %u", mode);
     } else {
         s->mode = mode;
     }
@@ -453,7 +451,7 @@ static const VMStateDescription pointer_vmstate = {
 
 static const VMStateDescription tmc_vmstate = {
     .name = TYPE_CORESIGHT_TMC,
-    .version_id = 1,
+    .version_id = 2,
     .minimum_version_id = 1,
     .fields =
         (const VMStateField[]){
@@ -477,6 +475,7 @@ static const VMStateDescription tmc_vmstate = {
             VMSTATE_UINT32(axictl, CoreSightTMC),
             VMSTATE_UINT32(pscr, CoreSightTMC),
             VMSTATE_UINT32(peak_level, CoreSightTMC),
+            VMSTATE_CORESIGHT_FAULT(fault, CoreSightTMC, 2),
             VMSTATE_END_OF_LIST(),
         },
 };
@@ -500,6 +499,30 @@ static void tmc_set_config(Object *obj, int config, Error **errp)
     }
 }
 
+static const CoreSightRegister tmc_registers[] = {
+    CORESIGHT_SHOWN(CTL),
+    CORESIGHT_SHOWN(MODE),
+    CORESIGHT_SHOWN(STS),
+    CORESIGHT_SHOWN(RSZ),
+    CORESIGHT_SHOWN(RRP),
+    CORESIGHT_SHOWN(RWP),
+    CORESIGHT_SHOWN(FFCR),
+    CORESIGHT_NAMED(RRD),
+    CORESIGHT_NAMED(TRG),
+    CORESIGHT_NAMED(RWD),
+    CORESIGHT_NAMED(LBUFLEVEL),
+    CORESIGHT_NAMED(CBUFLEVEL),
+    CORESIGHT_NAMED(BUFWM),
+    CORESIGHT_NAMED(RRPHI),
+    CORESIGHT_NAMED(RWPHI),
+    CORESIGHT_NAMED(AXICTL),
+    CORESIGHT_NAMED(DBALO),
+    CORESIGHT_NAMED(DBAHI),
+    CORESIGHT_NAMED(FFSR),
+    CORESIGHT_NAMED(PSCR),
+    {},
+};
+
 static void tmc_class_init(ObjectClass *klass, void *data)
 {
     static const char *const names[] = {
@@ -509,6 +532,7 @@ static void tmc_class_init(ObjectClass *klass, void *data)
     };
     static const QEnumLookup configs = { .array = names,
                                          .size = ARRAY_SIZE(names) };
+    static const char *const faults[] = { "none", "memory-error", NULL };
     DeviceClass *dc = DEVICE_CLASS(klass);
     CoreSightSinkClass *sc = CORESIGHT_SINK_CLASS(klass);
 
@@ -518,7 +542,9 @@ static void tmc_class_init(ObjectClass *klass, void *data)
     device_class_set_props(dc, tmc_properties);
     object_class_property_add_enum(klass, "config", "etb|etf|etr", &configs,
                                    tmc_get_config, tmc_set_config);
+    coresight_add_fault(klass, offsetof(CoreSightTMC, fault), faults);
     CORESIGHT_COMPONENT_CLASS(klass)->receive = tmc_receive;
+    CORESIGHT_COMPONENT_CLASS(klass)->registers = tmc_registers;
     sc->store = tmc_store;
     sc->read = tmc_read;
     sc->write = tmc_write;

@@ -190,6 +190,16 @@ static const Property tpiu_properties[] = {
     DEFINE_PROP_CHR("chardev", CoreSightTPIU, probe),
 };
 
+static const CoreSightRegister tpiu_registers[] = {
+    CORESIGHT_SHOWN(FFSR),
+    CORESIGHT_SHOWN(FFCR),
+    CORESIGHT_NAMED(CURRENT_PORT_SIZE),
+    CORESIGHT_NAMED(TRIGGER_COUNTER_VALUE),
+    CORESIGHT_NAMED(TRIGGER_MULTIPLIER),
+    CORESIGHT_NAMED(FSCR),
+    {},
+};
+
 static void tpiu_class_init(ObjectClass *klass, void *data)
 {
     DeviceClass *dc = DEVICE_CLASS(klass);
@@ -200,6 +210,7 @@ static void tpiu_class_init(ObjectClass *klass, void *data)
     dc->vmsd = &tpiu_vmstate;
     device_class_set_props(dc, tpiu_properties);
     CORESIGHT_COMPONENT_CLASS(klass)->receive = tpiu_receive;
+    CORESIGHT_COMPONENT_CLASS(klass)->registers = tpiu_registers;
     sc->always_formats = true;
     sc->store = tpiu_store;
     sc->read = tpiu_read;

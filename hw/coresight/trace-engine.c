@@ -239,7 +239,8 @@ static TraceMode choose_mode(TraceUnit *tu, uint64_t pc)
     check_room(tu, !e->committed && region != TRACE_REGION_OUTSIDE);
 
     /* Cycles pass in prohibited regions too. */
-    if (region == TRACE_REGION_MIXED || CONFIG(tu, CCI)) {
+    if (trbe_is_settling(tu->trbe, e->context.prohibited) ||
+        region == TRACE_REGION_MIXED || CONFIG(tu, CCI)) {
         return TRACE_MODE_BLOCKS;
     }
     if (region == TRACE_REGION_OUTSIDE) {
@@ -309,6 +310,9 @@ bool trace_unit_branch(TraceUnit *tu, unsigned p0, uint64_t address,
             p0 |= ETM_P0_BROADCAST;
         }
         etm_flow_branch(&tu->flow, p0, pc, address + size);
+    }
+    if (p0 & (ETM_P0_ISB | ETM_P0_EXCEPTION_RETURN)) {
+        trbe_context_synchronized(tu->trbe);
     }
     e->committed = false;
     e->next = pc;

@@ -18,17 +18,36 @@
 /* The trace ID that stands for a trigger on the bus. */
 #define ATB_TRIGGER_ID 0x7d
 
+/* An overflow drops at least so many bytes. */
+#define OVERFLOW_BYTES 64
+
 void trace_output_measure(TraceUnit *tu)
 {
-    tu->publish_at = ETM_FLOW_BATCH_BYTES;
+    tu->publish_at = MIN(coresight_fault_distance(&tu->fault) ?: OVERFLOW_BYTES,
+                         ETM_FLOW_BATCH_BYTES);
     tu->fill_at = SIZE_MAX;
     if (trbe_is_collecting(tu->trbe) && !tu->probe.owns_stream) {
-        if (trbe_stops_when_full(tu->trbe)) {
+        if (trbe_stops_when_full(tu->trbe) &&
+            !qatomic_read(&tu->trbe->cut_packets)) {
             tu->fill_at = MAX(trbe_space(tu->trbe), ETM_FLOW_STEP_BYTES) -
                           ETM_FLOW_STEP_BYTES;
         }
         tu->publish_at = MIN(MIN(tu->publish_at, tu->fill_at),
                              trbe_bytes_to_event(tu->trbe));
+    }
+}
+
+static void deliver(TraceUnit *tu, const uint8_t *data, size_t size)
+{
+    trace_probe_write(tu, data, size);
+    if (tu->probe.owns_stream) {
+        return;
+    }
+    if (trbe_is_enabled(tu->trbe)) {
+        trbe_write(tu->trbe, data, size);
+    } else {
+        coresight_send(CORESIGHT_COMPONENT(tu), tu->regs[R_TRCTRACEIDR], data,
+                       size);
     }
 }
 
@@ -39,17 +58,20 @@ static void publish(TraceUnit *tu)
     const uint8_t *data = etm_flow_take(&tu->flow, &size);
 
     if (size) {
-        trace_probe_write(tu, data, size);
-    }
-    if (size && !tu->probe.owns_stream) {
-        if (trbe_is_enabled(tu->trbe)) {
-            trbe_write(tu->trbe, data, size);
-        } else {
-            coresight_send(CORESIGHT_COMPONENT(tu), tu->regs[R_TRCTRACEIDR],
-                           data, size);
-        }
+        coresight_fault_pass(&tu->fault, size);
+        deliver(tu, data, size);
     }
     trace_output_measure(tu);
+}
+
+/* The waiting packets are lost, and what follows starts with a sync. */
+static void overflow(TraceUnit *tu)
+{
+    static const uint8_t packet[] = { 0x00, 0x05 };
+
+    coresight_fault_strike(&tu->fault, OBJECT(tu));
+    trace_unit_sink_changed(tu);
+    deliver(tu, packet, sizeof(packet));
 }
 
 void trace_output_flush(TraceUnit *tu)
@@ -60,6 +82,11 @@ void trace_output_flush(TraceUnit *tu)
 
 void trace_output_make_room(TraceUnit *tu, bool between_blocks)
 {
+    /* Only between blocks can the CPU change to another mode. */
+    if (between_blocks && !coresight_fault_distance(&tu->fault) &&
+        !tu->probe.owns_stream) {
+        overflow(tu);
+    }
     publish(tu);
     if (between_blocks && tu->fill_at == 0) {
         uint8_t padding[ETM_FLOW_STEP_BYTES];

@@ -5,9 +5,8 @@
  */
 
 #include "qemu/osdep.h"
-#include "qemu/log.h"
 #include "hw/coresight/trace-unit.h"
-#include "trace.h"
+#include "hw/coresight/trbe.h"
 
 #define RO TRACE_REG_READ
 #define WO TRACE_REG_WRITE
@@ -20,9 +19,8 @@
 #define DESIGNER_ARM 0x41
 
 #define DEFINE_COUNT(name, expression)                                         \
-    static unsigned name(const TraceUnit *tu)                                  \
+    static unsigned name(const TraceDesign *d)                                 \
     {                                                                          \
-        const TraceDesign *d = &tu->design;                                    \
         return (expression);                                                   \
     }
 
@@ -40,16 +38,8 @@ DEFINE_COUNT(context_comparators, d->context_comparators)
 DEFINE_COUNT(vmid_comparators, d->vmid_comparators)
 DEFINE_COUNT(context_masks, d->context_comparators > 4 ? 2 : 1)
 DEFINE_COUNT(vmid_masks, d->vmid_comparators > 4 ? 2 : 1)
-
-static unsigned idr0_to_7(const TraceUnit *tu)
-{
-    return 8;
-}
-
-static unsigned idr8_to_13(const TraceUnit *tu)
-{
-    return 6;
-}
+DEFINE_COUNT(idr0_to_7, 8)
+DEFINE_COUNT(idr8_to_13, 6)
 
 #define REG(name, ...)                                                         \
     {                                                                          \
@@ -108,19 +98,87 @@ static const TraceRegister registers[] = {
     REG(TRCDEVID, RO),
 };
 
-const TraceRegister *trace_regs_find(const TraceUnit *tu, unsigned offset)
+static unsigned register_size(const TraceRegister *reg)
+{
+    return reg->flags & TRACE_REG_64 ? 8 : 4;
+}
+
+/* This includes the reserved registers with which a series may begin. */
+static const TraceRegister *find(const TraceDesign *d, unsigned offset)
 {
     for (size_t i = 0; i < ARRAY_SIZE(registers); i++) {
         const TraceRegister *reg = &registers[i];
-        unsigned size = reg->flags & TRACE_REG_64 ? 8 : 4;
+        unsigned size = register_size(reg);
         unsigned n = (offset - reg->offset) / size;
 
-        if (offset >= reg->offset && offset % size == 0 && n >= reg->first &&
-            n < (reg->count ? reg->count(tu) : 1)) {
+        if (offset >= reg->offset && offset % size == 0 &&
+            n < (reg->count ? reg->count(d) : 1)) {
             return reg;
         }
     }
     return NULL;
+}
+
+static unsigned index_of(const TraceRegister *reg, unsigned offset)
+{
+    return (offset - reg->offset) / register_size(reg);
+}
+
+const TraceRegister *trace_regs_find(const TraceUnit *tu, unsigned offset)
+{
+    const TraceRegister *reg = find(&tu->design, offset);
+
+    return reg && index_of(reg, offset) >= reg->first ? reg : NULL;
+}
+
+bool trace_regs_name(hwaddr offset, CoreSightName *name)
+{
+    static const TraceDesign etm4 = { .memory_mapped = true };
+    static const TraceDesign largest = {
+        .ete = true,
+        .address_pairs = 8,
+        .context_comparators = 8,
+        .vmid_comparators = 8,
+        .single_shots = 8,
+        .selector_pairs = 16,
+        .counters = 4,
+        .input_selectors = 4,
+        .sequencer = true,
+    };
+    const TraceRegister *reg = find(&largest, offset) ?: find(&etm4, offset);
+
+    if (reg && reg->count && reg->count(&largest) > 1) {
+        /* A series is named after its first register, or has no number. */
+        int stem = strcspn(reg->name, "08");
+
+        snprintf(name->text, sizeof(name->text), "%.*s%u", stem, reg->name,
+                 (reg->name[stem] == '8' ? 8 : 0) + index_of(reg, offset));
+    } else if (reg) {
+        g_strlcpy(name->text, reg->name, sizeof(name->text));
+    }
+    return reg;
+}
+
+/* It is there for Linux's sake, and hardware of this design would lack it. */
+static bool is_tolerated(const TraceDesign *d, unsigned offset)
+{
+    switch (offset) {
+    case A_TRCBBCTLR:
+        return !d->branch_broadcast || !d->address_pairs;
+    case A_TRCCCCTLR:
+        return !d->cycle_counting;
+    case A_TRCEVENTCTL0R:
+        return !d->events;
+    case A_TRCVIIECTLR:
+    case A_TRCVISSCTLR:
+        return !d->address_pairs;
+    case A_TRCCIDCCTLR:
+        return !d->context_comparators;
+    case A_TRCVMIDCCTLR:
+        return !d->vmid_comparators;
+    default:
+        return false;
+    }
 }
 
 static uint32_t implemented_levels(const TraceCpuInfo *cpu)
@@ -285,12 +343,15 @@ static uint64_t read_os_lock_status(TraceUnit *tu)
                       context.os_locked);
 }
 
-static uint64_t read_register(TraceUnit *tu, unsigned offset)
+uint64_t trace_regs_read(TraceUnit *tu, unsigned offset)
 {
     uint64_t value;
 
     if (offset >= CORESIGHT_MANAGEMENT_BASE) {
         return coresight_management_read(CORESIGHT_COMPONENT(tu), offset);
+    }
+    if (is_tolerated(&tu->design, offset)) {
+        coresight_bad_read(CORESIGHT_COMPONENT(tu), offset);
     }
 
     value = tu->regs[offset / 4];
@@ -313,30 +374,22 @@ static uint64_t read_register(TraceUnit *tu, unsigned offset)
     }
 }
 
-uint64_t trace_regs_read(TraceUnit *tu, unsigned offset)
-{
-    uint64_t value = read_register(tu, offset);
-
-    trace_coresight_trace_unit_read(tu->cpu->cpu_index, offset, value);
-    return value;
-}
-
 void trace_regs_write(TraceUnit *tu, const TraceRegister *reg, unsigned offset,
                       uint64_t value)
 {
-    trace_coresight_trace_unit_write(tu->cpu->cpu_index, offset, value);
     if (offset >= CORESIGHT_MANAGEMENT_BASE) {
         coresight_management_write(CORESIGHT_COMPONENT(tu), offset, value);
         return;
+    }
+    if (is_tolerated(&tu->design, offset)) {
+        coresight_bad_write(CORESIGHT_COMPONENT(tu), offset);
     }
 
     trace_probe_release(tu);
     /* EN alone does not count: Linux restores it first, under the OS lock. */
     if (!(reg->flags & TRACE_REG_CONTROL) && !tu->probe.owns_stream &&
         qatomic_load_acquire(&tu->engine.running)) {
-        qemu_log_mask(LOG_GUEST_ERROR,
-                      "%s: ignoring a write to %s while enabled\n",
-                      coresight_name(CORESIGHT_COMPONENT(tu)), reg->name);
+        coresight_busy_write(CORESIGHT_COMPONENT(tu), offset);
         return;
     }
 
@@ -345,6 +398,7 @@ void trace_regs_write(TraceUnit *tu, const TraceRegister *reg, unsigned offset,
         qatomic_set(&tu->resources.pending_inputs,
                     FIELD_EX64(value, TRCRSR, EXTIN));
     } else if (offset == A_TRCPRGCTLR || offset == A_TRCOSLAR) {
+        trbe_unit_switched(tu->trbe);
         trace_unit_switch_changed(tu);
     }
 }

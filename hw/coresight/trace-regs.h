@@ -8,6 +8,7 @@
 #ifndef HW_CORESIGHT_TRACE_REGS_H
 #define HW_CORESIGHT_TRACE_REGS_H
 
+#include "hw/coresight/component.h"
 #include "hw/coresight/trace-port.h"
 #include "hw/registerfields.h"
 
@@ -165,6 +166,8 @@ enum {
     TRACE_REG_CONTROL = 1 << 3,
 };
 
+typedef struct TraceDesign TraceDesign;
+
 typedef struct TraceRegister {
     const char *name;
     unsigned offset;
@@ -172,7 +175,7 @@ typedef struct TraceRegister {
     /* The bits that software can set. */
     uint64_t mask;
     /* How many there are at consecutive offsets. NULL means one. */
-    unsigned (*count)(const TraceUnit *tu);
+    unsigned (*count)(const TraceDesign *d);
     /* The number of the first, if it is not 0. */
     unsigned first;
 } TraceRegister;
@@ -183,6 +186,9 @@ void trace_regs_reset(TraceUnit *tu);
 
 /* The register that starts at @offset in this unit, or NULL. */
 const TraceRegister *trace_regs_find(const TraceUnit *tu, unsigned offset);
+
+/* The name of a register that some design has. */
+bool trace_regs_name(hwaddr offset, CoreSightName *name);
 
 /* @offset is where @reg, or one of its series, starts. */
 uint64_t trace_regs_read(TraceUnit *tu, unsigned offset);

@@ -15,6 +15,7 @@
 #include "hw/irq.h"
 #include "hw/qdev-properties.h"
 #include "system/runstate.h"
+#include "trace.h"
 
 static const TraceRegister *mapped_register(TraceUnit *tu, hwaddr *offset,
                                             unsigned *shift, unsigned access)
@@ -31,6 +32,12 @@ static const TraceRegister *mapped_register(TraceUnit *tu, hwaddr *offset,
     return reg && (reg->flags & access) ? reg : NULL;
 }
 
+static bool is_trace_id(hwaddr offset)
+{
+    return offset >= A_TRCIDR8 && offset < A_TRCRSCTLR &&
+           offset != A_TRCIMSPEC0;
+}
+
 static uint64_t trace_unit_read(CoreSightComponent *c, hwaddr offset,
                                 unsigned size)
 {
@@ -39,6 +46,11 @@ static uint64_t trace_unit_read(CoreSightComponent *c, hwaddr offset,
 
     if (!mapped_register(tu, &offset, &shift, TRACE_REG_READ)) {
         return coresight_bad_read(c, offset);
+    }
+    /* The other registers are saved and restored under the lock. */
+    if (is_trace_id(offset) && tu->regs[R_TRCOSLAR]) {
+        coresight_bad_access(c, CORESIGHT_RULE_OS_LOCK, offset,
+                             "read through memory under the OS lock");
     }
     return extract64(trace_regs_read(tu, offset), shift, 32);
 }
@@ -90,6 +102,17 @@ static void trace_unit_reset(CoreSightComponent *c)
     trace_regs_reset(tu);
     trace_engine_reset(tu);
     trace_probe_reset(tu);
+}
+
+/* TRCPDCR.PU does not help, as on boards whose device trees say so. */
+void trace_unit_power_down(TraceUnit *tu)
+{
+    /* A debugger keeps its unit powered. */
+    if (qatomic_read(&tu->power_loss) && !tu->probe.in_control) {
+        trace_coresight_power_loss(coresight_name(CORESIGHT_COMPONENT(tu)));
+        coresight_count(&tu->power_losses, 1);
+        device_cold_reset(DEVICE(tu));
+    }
 }
 
 static void choose(uint8_t *property, uint8_t value)
@@ -273,7 +296,7 @@ static int trace_unit_post_load(void *opaque, int version_id)
 
 static const VMStateDescription vmstate_trace_unit = {
     .name = TYPE_CORESIGHT_TRACE_UNIT,
-    .version_id = 1,
+    .version_id = 2,
     .minimum_version_id = 1,
     .post_load = trace_unit_post_load,
     .fields =
@@ -289,6 +312,9 @@ static const VMStateDescription vmstate_trace_unit = {
             VMSTATE_BOOL(probe.in_control, TraceUnit),
             VMSTATE_BOOL(probe.owns_stream, TraceUnit),
             VMSTATE_STRUCT(flow, TraceUnit, 0, vmstate_flow, EtmFlow),
+            VMSTATE_CORESIGHT_FAULT(fault, TraceUnit, 2),
+            VMSTATE_BOOL_V(power_loss, TraceUnit, 2),
+            VMSTATE_UINT64_V(power_losses, TraceUnit, 2),
             VMSTATE_END_OF_LIST(),
         },
 };
@@ -321,8 +347,19 @@ static const Property trace_unit_properties[] = {
                      true),
 };
 
+static const CoreSightRegister trace_unit_registers[] = {
+    CORESIGHT_SHOWN(TRCPRGCTLR),
+    CORESIGHT_SHOWN(TRCSTATR),
+    CORESIGHT_SHOWN(TRCOSLSR),
+    CORESIGHT_SHOWN(TRCCONFIGR),
+    CORESIGHT_SHOWN(TRCTRACEIDR),
+    CORESIGHT_SHOWN(TRCVICTLR),
+    {},
+};
+
 static void trace_unit_class_init(ObjectClass *klass, void *data)
 {
+    static const char *const faults[] = { "none", "overflow", NULL };
     DeviceClass *dc = DEVICE_CLASS(klass);
     CoreSightComponentClass *cc = CORESIGHT_COMPONENT_CLASS(klass);
 
@@ -330,6 +367,14 @@ static void trace_unit_class_init(ObjectClass *klass, void *data)
     dc->realize = trace_unit_realize;
     dc->vmsd = &vmstate_trace_unit;
     device_class_set_props(dc, trace_unit_properties);
+    coresight_add_fault(klass, offsetof(TraceUnit, fault), faults);
+    coresight_add_switch(klass, "power-loss", offsetof(TraceUnit, power_loss),
+                         "Lose the registers when the CPU powers down");
+    coresight_add_counter(klass, "power-losses",
+                          offsetof(TraceUnit, power_losses),
+                          "How often the registers were lost");
+    cc->registers = trace_unit_registers;
+    cc->name_register = trace_regs_name;
     cc->read = trace_unit_read;
     cc->write = trace_unit_write;
     cc->reset = trace_unit_reset;

@@ -7,6 +7,8 @@
  *  + property "interface": "ete", "etm4" (memory-mapped) or "etm4-sysreg"
  *  + property "probe": a directory; see trace-probe.c
  *  + a property for each optional feature; see TraceDesign
+ *  + properties "fault" and "fault-after": an "overflow"
+ *  + property "power-loss", and the count "power-losses"
  *  + sysbus MMIO region 0: the registers of "etm4"
  *  + GPIO outputs "extout": a pulse for each of events 0 to 3
  *  + GPIO inputs "extin": four triggers from a CTI
@@ -29,6 +31,7 @@
 
 #include "hw/core/cpu.h"
 #include "hw/coresight/component.h"
+#include "hw/coresight/controls.h"
 #include "hw/coresight/trace-regs.h"
 #include "protocol/etm-flow.h"
 
@@ -44,7 +47,7 @@ OBJECT_DECLARE_SIMPLE_TYPE(TraceUnit, CORESIGHT_TRACE_UNIT)
 #define TRACE_AUTO 0xff
 
 /* What an implementation may choose. Fixed once the CPU is realized. */
-typedef struct TraceDesign {
+struct TraceDesign {
     bool ete;
     bool memory_mapped;
     bool wfx_is_p0;
@@ -68,7 +71,7 @@ typedef struct TraceDesign {
     bool cycle_counting;
     bool return_stack;
     bool branch_broadcast;
-} TraceDesign;
+};
 
 /*
  * Execution is cut into blocks that end with a P0 instruction or just before an
@@ -163,12 +166,21 @@ struct TraceUnit {
     TraceResources resources;
     TraceProbe probe;
 
+    CoreSightFault fault;
+    bool power_loss;
+    uint64_t power_losses;
+
     /* When this many bytes wait in @flow, they go to the sink... */
     size_t publish_at;
     /* ...and at this many, the rest of the trace buffer is padded. */
     size_t fill_at;
     EtmFlow flow;
 };
+
+/* trace-unit.c */
+
+/* The CPU has left its guest code to power down. With the BQL. */
+void trace_unit_power_down(TraceUnit *tu);
 
 /* trace-engine.c */
 

@@ -7,11 +7,10 @@
 
 #include "qemu/osdep.h"
 #include "qapi/error.h"
-#include "qemu/log.h"
 #include "qemu/main-loop.h"
+#include "qemu/timer.h"
 #include "exec/memory.h"
-#include "hw/coresight/trace-unit.h"
-#include "hw/coresight/trbe.h"
+#include "hw/coresight/trbe-internal.h"
 #include "hw/irq.h"
 #include "hw/qdev-properties.h"
 #include "trace.h"
@@ -26,20 +25,6 @@ enum {
     TRIGGER_IRQ = 1
 };
 
-/* TRBSR_EL1.BSC */
-enum {
-    STATUS_FILLED = 1,
-    STATUS_TRIGGER = 2
-};
-
-/* TRBSR_EL1.FSC */
-enum {
-    FAULT_EXTERNAL_ABORT = 0x10,
-    FAULT_ALIGNMENT = 0x21
-};
-
-#define MAX_ALIGN 11
-
 static const uint64_t writable_bits[] = {
     [TRBLIMITR] = R_TRBLIMITR_LIMIT_MASK | 0x3f,
     [TRBPTR] = UINT64_MAX,
@@ -51,9 +36,21 @@ static const uint64_t writable_bits[] = {
     [TRBTRG] = UINT32_MAX,
 };
 
-static uint64_t limit(const Trbe *s)
+const char *trbe_register_name(TrbeRegister reg)
 {
-    return s->regs[TRBLIMITR] & R_TRBLIMITR_LIMIT_MASK;
+    static const char *const names[] = {
+        [TRBLIMITR] = "TRBLIMITR_EL1", [TRBPTR] = "TRBPTR_EL1",
+        [TRBBASER] = "TRBBASER_EL1",   [TRBSR] = "TRBSR_EL1",
+        [TRBMAR] = "TRBMAR_EL1",       [TRBTRG] = "TRBTRG_EL1",
+        [TRBIDR] = "TRBIDR_EL1",
+    };
+
+    return names[reg];
+}
+
+static const char *name_of(Trbe *s)
+{
+    return object_get_canonical_path_component(OBJECT(s));
 }
 
 static bool is_counting_down(const Trbe *s)
@@ -68,19 +65,39 @@ bool trbe_stops_when_full(const Trbe *s)
 
 uint64_t trbe_space(const Trbe *s)
 {
-    return limit(s) - s->regs[TRBPTR];
+    return trbe_limit(s) - s->regs[TRBPTR] - s->held_size;
 }
 
 uint64_t trbe_bytes_to_event(const Trbe *s)
 {
-    return is_counting_down(s) ? MIN(trbe_space(s), s->regs[TRBTRG])
-                               : trbe_space(s);
+    uint64_t bytes = MIN(trbe_space(s), coresight_fault_distance(&s->fault));
+
+    return is_counting_down(s) ? MIN(bytes, s->regs[TRBTRG]) : bytes;
 }
 
-static void trbe_update_irq(Trbe *s)
+static void set_irq(Trbe *s, bool level)
 {
+    s->irq_level = level;
+    qemu_set_irq(s->irq, level);
+}
+
+static void irq_is_due(void *opaque)
+{
+    set_irq(opaque, true);
+}
+
+void trbe_update_irq(Trbe *s)
+{
+    bool level = FIELD_EX64(s->regs[TRBSR], TRBSR, IRQ) || s->spurious_irq;
+    int64_t delay = MIN(qatomic_read_u64(&s->irq_delay), INT64_MAX / 2);
     BQL_LOCK_GUARD();
-    qemu_set_irq(s->irq, FIELD_EX64(s->regs[TRBSR], TRBSR, IRQ));
+
+    if (!level || !delay || s->irq_level) {
+        timer_del(s->irq_timer);
+        set_irq(s, level);
+    } else if (!timer_pending(s->irq_timer)) {
+        timer_mod(s->irq_timer, qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL) + delay);
+    }
 }
 
 static void interrupt(Trbe *s)
@@ -91,7 +108,7 @@ static void interrupt(Trbe *s)
     trbe_update_irq(s);
 }
 
-static void stop_collection(Trbe *s, unsigned class, unsigned status)
+void trbe_stop_collection(Trbe *s, unsigned class, unsigned status)
 {
     s->regs[TRBSR] = FIELD_DP64(s->regs[TRBSR], TRBSR, EC, class);
     s->regs[TRBSR] = FIELD_DP64(s->regs[TRBSR], TRBSR, MSS, status);
@@ -99,13 +116,23 @@ static void stop_collection(Trbe *s, unsigned class, unsigned status)
     interrupt(s);
 }
 
-static void wrap(Trbe *s)
+void trbe_external_abort(Trbe *s)
+{
+    s->regs[TRBSR] |= R_TRBSR_EA_MASK;
+    trbe_stop_collection(s, TRBE_EC_STAGE1_ABORT, FAULT_EXTERNAL_ABORT);
+}
+
+/* @rest is the trace that comes next. */
+static void wrap(Trbe *s, const uint8_t *rest, size_t size)
 {
     s->regs[TRBPTR] = s->regs[TRBBASER];
     s->regs[TRBSR] |= R_TRBSR_WRAP_MASK;
     trace_resources_pulse(s->unit, TRACE_INPUT_TRB_WRAP);
     if (trbe_stops_when_full(s)) {
-        stop_collection(s, TRBE_EC_OTHER, STATUS_FILLED);
+        trbe_faults_fill(s, rest, size);
+        if (trbe_is_collecting(s)) {
+            trbe_stop_collection(s, TRBE_EC_OTHER, STATUS_FILLED);
+        }
     } else if (FIELD_EX64(s->regs[TRBLIMITR], TRBLIMITR, FM) == MODE_WRAP) {
         interrupt(s);
     }
@@ -120,7 +147,7 @@ static void trigger_event(Trbe *s)
         return;
     }
     if (mode == TRIGGER_STOP) {
-        stop_collection(s, TRBE_EC_OTHER, STATUS_TRIGGER);
+        trbe_stop_collection(s, TRBE_EC_OTHER, STATUS_TRIGGER);
     } else if (mode == TRIGGER_IRQ) {
         interrupt(s);
     }
@@ -136,11 +163,8 @@ void trbe_trigger(Trbe *s)
     }
 }
 
-/*
- * Write within one page, or stop collection. A translation is not kept, since
- * nothing here would hear of a TLB invalidation.
- */
-static bool write_page(Trbe *s, const uint8_t *data, size_t size)
+/* No translation is kept, since nothing here hears of a TLB invalidation. */
+bool trbe_write_page(Trbe *s, const uint8_t *data, size_t size)
 {
     bool physical = FIELD_EX64(s->regs[TRBLIMITR], TRBLIMITR, NVM);
     TraceTranslation t;
@@ -149,7 +173,7 @@ static bool write_page(Trbe *s, const uint8_t *data, size_t size)
 
     RCU_READ_LOCK_GUARD();
     if (!trace_cpu_translate(s->cpu, s->regs[TRBPTR], physical, &t)) {
-        stop_collection(s, t.exception_class, t.fault_status);
+        trbe_stop_collection(s, t.exception_class, t.fault_status);
         return false;
     }
 
@@ -158,14 +182,13 @@ static bool write_page(Trbe *s, const uint8_t *data, size_t size)
                                  t.attrs);
     if (length < size || !memory_access_is_direct(mr, true, t.attrs) ||
         address_space_write(t.as, t.address, t.attrs, data, size) != MEMTX_OK) {
-        s->regs[TRBSR] |= R_TRBSR_EA_MASK;
-        stop_collection(s, TRBE_EC_STAGE1_ABORT, FAULT_EXTERNAL_ABORT);
+        trbe_external_abort(s);
         return false;
     }
     return true;
 }
 
-void trbe_write(Trbe *s, const uint8_t *data, size_t size)
+void trbe_store(Trbe *s, const uint8_t *data, size_t size)
 {
     bool triggered = false;
 
@@ -175,20 +198,21 @@ void trbe_write(Trbe *s, const uint8_t *data, size_t size)
         bool counting = is_counting_down(s);
 
         if (s->misaligned) {
-            stop_collection(s, TRBE_EC_STAGE1_ABORT, FAULT_ALIGNMENT);
+            trbe_stop_collection(s, TRBE_EC_STAGE1_ABORT, FAULT_ALIGNMENT);
             return;
         }
-        if (!write_page(s, data, part)) {
+        if (!trbe_write_page(s, data, part)) {
             return;
         }
         data += part;
         size -= part;
         s->regs[TRBPTR] += part;
+        coresight_count(&s->bytes_written, part);
         if (counting) {
             s->regs[TRBTRG] -= MIN(part, s->regs[TRBTRG]);
         }
-        if (s->regs[TRBPTR] == limit(s)) {
-            wrap(s);
+        if (s->regs[TRBPTR] == trbe_limit(s)) {
+            wrap(s, data, size);
         }
         /* The flush that a trigger asks for takes the rest of this batch. */
         triggered |= counting && !s->regs[TRBTRG];
@@ -198,74 +222,128 @@ void trbe_write(Trbe *s, const uint8_t *data, size_t size)
     }
 }
 
-/* Before software sees the state: it must find the pointer aligned. */
-static void flush(Trbe *s)
+/* Software must find the pointer aligned. Held trace sees to that itself. */
+static void pad(Trbe *s)
 {
-    uint8_t padding[1 << MAX_ALIGN];
-    size_t size;
+    uint8_t padding[1 << TRBE_MAX_ALIGN];
+    size_t size = -s->regs[TRBPTR] % BIT(s->align);
 
-    trace_unit_flush(s->unit);
-    size = -s->regs[TRBPTR] % BIT(s->align);
-    if (size && !s->misaligned) {
+    if (size && !s->misaligned && !s->held_size) {
         memset(padding, ETM_IGNORE_PACKET, size);
-        trbe_write(s, padding, size);
-        trace_output_measure(s->unit);
+        trbe_store(s, padding, size);
     }
+    trace_output_measure(s->unit);
 }
 
-uint64_t trbe_read_register(Trbe *s, TrbeRegister reg)
+static void flush(Trbe *s)
+{
+    trace_unit_flush(s->unit);
+    pad(s);
+}
+
+void trbe_barrier(Trbe *s)
+{
+    trace_unit_flush(s->unit);
+    trbe_check_buffer(s);
+    trbe_faults_barrier(s);
+    s->unsynchronized = false;
+    pad(s);
+}
+
+static uint64_t read_register(Trbe *s, TrbeRegister reg)
 {
     /* Table walks update the Access flag and dirty state like the CPU's own. */
     if (reg == TRBIDR) {
         return FIELD_DP64(R_TRBIDR_F_MASK, TRBIDR, ALIGN, s->align);
     }
     flush(s);
+    if (reg == TRBSR && s->spurious_irq) {
+        s->spurious_irq = false;
+        trbe_update_irq(s);
+    } else {
+        trbe_check_read(s, reg);
+    }
     return s->regs[reg];
+}
+
+uint64_t trbe_read_register(Trbe *s, TrbeRegister reg)
+{
+    uint64_t value = read_register(s, reg);
+
+    if (trace_event_get_state_backends(TRACE_CORESIGHT_READ)) {
+        trace_coresight_read(name_of(s), trbe_register_name(reg), value);
+    }
+    return value;
 }
 
 /*
  * A pointer outside the buffer is UNPREDICTABLE. Here trace is written at it,
  * as on hardware that only compares it with the limit for equality.
  */
-static void check_programming(Trbe *s)
+static void set_register(Trbe *s, TrbeRegister reg, uint64_t value)
 {
-    if (s->regs[TRBPTR] < s->regs[TRBBASER] || s->regs[TRBPTR] >= limit(s)) {
-        qemu_log_mask(LOG_GUEST_ERROR,
-                      "TRBE: pointer 0x%" PRIx64 " is outside the buffer\n",
-                      s->regs[TRBPTR]);
-    }
-}
+    bool was_enabled = trbe_is_enabled(s);
+    bool was_collecting = trbe_is_collecting(s);
+    uint64_t changed = s->regs[reg] ^ value;
 
-void trbe_write_register(Trbe *s, TrbeRegister reg, uint64_t value)
-{
-    bool was_enabled, was_collecting;
-    uint64_t changed;
-
-    trace_coresight_trbe_write(s->cpu->cpu_index, reg, value);
-    flush(s);
-    was_enabled = trbe_is_enabled(s);
-    was_collecting = trbe_is_collecting(s);
-    changed = s->regs[reg] ^ value;
     s->regs[reg] = value & writable_bits[reg];
-
     if (reg == TRBPTR) {
         s->misaligned = !QEMU_IS_ALIGNED(value, BIT(s->align));
     } else if (reg == TRBSR && (changed & R_TRBSR_IRQ_MASK)) {
         trbe_update_irq(s);
     }
-    if (trbe_is_collecting(s) && !was_collecting) {
-        check_programming(s);
-    }
     if (trbe_is_enabled(s) != was_enabled ||
         trbe_is_collecting(s) != was_collecting) {
+        s->held_size = 0;
         trace_unit_sink_changed(s->unit);
     }
     trace_output_measure(s->unit);
 }
 
+void trbe_write_register(Trbe *s, TrbeRegister reg, uint64_t value)
+{
+    bool was_enabled, was_collecting;
+
+    if (trace_event_get_state_backends(TRACE_CORESIGHT_WRITE)) {
+        trace_coresight_write(name_of(s), trbe_register_name(reg), value);
+    }
+    flush(s);
+    trbe_check_write(s, reg, value);
+    if (s->ignores_writes && reg != TRBMAR) {
+        return;
+    }
+    was_enabled = trbe_is_enabled(s);
+    was_collecting = trbe_is_collecting(s);
+    set_register(s, reg, value);
+    if (trbe_is_enabled(s) != was_enabled) {
+        trbe_faults_switched(s);
+    }
+    if (trbe_is_collecting(s) && !was_collecting) {
+        trbe_check_start(s);
+    }
+}
+
 void trbe_warm_reset(Trbe *s)
 {
-    trbe_write_register(s, TRBLIMITR, s->regs[TRBLIMITR] & ~R_TRBLIMITR_E_MASK);
+    flush(s);
+    set_register(s, TRBLIMITR, s->regs[TRBLIMITR] & ~R_TRBLIMITR_E_MASK);
+}
+
+void trbe_power_down(Trbe *s)
+{
+    if (!qatomic_read(&s->power_loss)) {
+        trbe_faults_barrier(s);
+        return;
+    }
+    trace_coresight_power_loss(name_of(s));
+    coresight_count(&s->power_losses, 1);
+    trbe_warm_reset(s);
+    device_cold_reset(DEVICE(s));
+}
+
+void trbe_resume(Trbe *s)
+{
+    set_register(s, TRBLIMITR, s->regs[TRBLIMITR] | R_TRBLIMITR_E_MASK);
 }
 
 static void trbe_reset_hold(Object *obj, ResetType type)
@@ -273,7 +351,8 @@ static void trbe_reset_hold(Object *obj, ResetType type)
     Trbe *s = CORESIGHT_TRBE(obj);
 
     memset(s->regs, 0, sizeof(s->regs));
-    s->misaligned = false;
+    s->misaligned = s->unsynchronized = s->watch.valid = false;
+    trbe_faults_reset(s);
     trbe_update_irq(s);
 }
 
@@ -283,9 +362,11 @@ static void trbe_realize(DeviceState *dev, Error **errp)
 
     if (!s->cpu) {
         error_setg(errp, "a trace buffer unit needs a CPU");
-    } else if (s->align > MAX_ALIGN) {
+    } else if (s->align > TRBE_MAX_ALIGN) {
         error_setg(errp, "%s.align must be from 0 to %d", TYPE_CORESIGHT_TRBE,
-                   MAX_ALIGN);
+                   TRBE_MAX_ALIGN);
+    } else {
+        s->irq_timer = timer_new_ns(QEMU_CLOCK_VIRTUAL, irq_is_due, s);
     }
 }
 
@@ -294,14 +375,41 @@ static void trbe_init(Object *obj)
     sysbus_init_irq(SYS_BUS_DEVICE(obj), &CORESIGHT_TRBE(obj)->irq);
 }
 
+static bool held_size_is_valid(void *opaque, int version_id)
+{
+    Trbe *s = opaque;
+
+    return s->held_size < sizeof(s->held);
+}
+
+/* The rule checker's watch starts afresh. */
 static const VMStateDescription vmstate_trbe = {
     .name = TYPE_CORESIGHT_TRBE,
-    .version_id = 1,
+    .version_id = 2,
     .minimum_version_id = 1,
     .fields =
         (const VMStateField[]){
             VMSTATE_UINT64_ARRAY(regs, Trbe, TRBIDR),
             VMSTATE_BOOL(misaligned, Trbe),
+            VMSTATE_BOOL_V(unsynchronized, Trbe, 2),
+            VMSTATE_CORESIGHT_FAULT(fault, Trbe, 2),
+            VMSTATE_UINT64_V(irq_delay, Trbe, 2),
+            VMSTATE_BOOL_V(cut_packets, Trbe, 2),
+            VMSTATE_BOOL_V(hold_back, Trbe, 2),
+            VMSTATE_BOOL_V(power_loss, Trbe, 2),
+            VMSTATE_UINT64_V(bytes_written, Trbe, 2),
+            VMSTATE_UINT64_V(power_losses, Trbe, 2),
+            VMSTATE_TIMER_PTR_V(irq_timer, Trbe, 2),
+            VMSTATE_BOOL_V(irq_level, Trbe, 2),
+            VMSTATE_BOOL_V(spurious_irq, Trbe, 2),
+            VMSTATE_BUFFER_V(held, Trbe, 2),
+            VMSTATE_UINT32_V(held_size, Trbe, 2),
+            VMSTATE_BOOL_V(barrier_failed, Trbe, 2),
+            VMSTATE_BOOL_V(ignores_writes, Trbe, 2),
+            VMSTATE_UINT8_V(settling, Trbe, 2),
+            VMSTATE_BOOL_V(was_prohibited, Trbe, 2),
+            VMSTATE_BOOL_V(inconsistent, Trbe, 2),
+            VMSTATE_VALIDATE("held", held_size_is_valid),
             VMSTATE_END_OF_LIST(),
         },
 };
@@ -309,6 +417,16 @@ static const VMStateDescription vmstate_trbe = {
 static const Property trbe_properties[] = {
     DEFINE_PROP_LINK("cpu", Trbe, cpu, TYPE_CPU, CPUState *),
     DEFINE_PROP_UINT8("align", Trbe, align, 0),
+    DEFINE_PROP_BIT("erratum-overwrite", Trbe, errata, TRBE_ERRATUM_OVERWRITE,
+                    false),
+    DEFINE_PROP_BIT("erratum-out-of-range", Trbe, errata,
+                    TRBE_ERRATUM_OUT_OF_RANGE, false),
+    DEFINE_PROP_BIT("erratum-tsb", Trbe, errata, TRBE_ERRATUM_TSB, false),
+    DEFINE_PROP_BIT("erratum-lost-write", Trbe, errata, TRBE_ERRATUM_LOST_WRITE,
+                    false),
+    DEFINE_PROP_BIT("erratum-enable", Trbe, errata, TRBE_ERRATUM_ENABLE, false),
+    DEFINE_PROP_BIT("erratum-corrupt", Trbe, errata, TRBE_ERRATUM_CORRUPT,
+                    false),
 };
 
 static void trbe_class_init(ObjectClass *klass, void *data)
@@ -320,6 +438,7 @@ static void trbe_class_init(ObjectClass *klass, void *data)
     dc->vmsd = &vmstate_trbe;
     dc->user_creatable = false;
     device_class_set_props(dc, trbe_properties);
+    trbe_faults_class_init(klass);
     RESETTABLE_CLASS(klass)->phases.hold = trbe_reset_hold;
 }
 

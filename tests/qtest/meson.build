@@ -11,6 +11,7 @@ foreach name, extra_sources : {
   'cti': fabric,
   'etb10': fabric,
   'etr': fabric,
+  'lab': fabric,
   'link': fabric,
   'stm': fabric,
   'tmc': fabric,

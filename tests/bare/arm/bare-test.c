@@ -6,6 +6,7 @@
  *   //> PACKET              the next packet, as a glob
  *   //TAG> PACKET           the same, in that run only
  *   //# N[-M] PACKET        so many packets match; for long traces
+ *   //! REPORT              the rule checker's next report, as a glob
  *
  * A packet reads as OpenCSD prints it, less its prose, with labels for
  * addresses. The program checks all else itself: see bare.inc.
@@ -176,6 +177,23 @@ static void check_packets(const Case *c)
     }
 }
 
+static void check_reports(const Case *c, const char *errors)
+{
+    g_auto(GStrv) reports = g_strsplit(errors, "sightline: rule ", -1);
+    char **next = *reports ? reports + 1 : reports;
+
+    for (size_t line = 0; c->lines[line]; line++) {
+        const char *report = directive(c, c->lines[line], '!');
+
+        if (report &&
+            (!*next || !g_pattern_match_simple(report, g_strchomp(*next++)))) {
+            g_error("%s:%zu: the report differs:\n%s", c->path, line + 1,
+                    errors);
+        }
+    }
+    g_assert_cmpstr(*next, ==, NULL);
+}
+
 static void test_case(const void *data)
 {
     const Case *c = data;
@@ -192,6 +210,7 @@ static void test_case(const void *data)
     outcome = finish(start_sightline((const char *const *)args), NULL);
     g_assert_cmpstr(outcome->out, ==, "");
     assert_status(outcome, 0);
+    check_reports(c, outcome->err);
     check_packets(c);
 }
 
