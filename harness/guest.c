@@ -7,6 +7,7 @@
 #include "harness/guest.h"
 #include "harness/channel.h"
 #include "harness/command.h"
+#include "harness/copies.h"
 #include "harness/kernel.h"
 #include "harness/paths.h"
 #include "harness/program.h"
@@ -340,7 +341,8 @@ static SessionResult run_session(const Guest *guest, SessionPlan plan,
 static bool may_resume(const Options *options)
 {
     return options->board->arch->can_resume && !options->board->is_stock &&
-           !options->cold && !options->gdb && !*options->qemu_args;
+           !options->cold && !options->deterministic && !options->gdb &&
+           !*options->qemu_args;
 }
 
 static char *gdb_command(Guest *guest)
@@ -366,6 +368,14 @@ static int run_linux(Guest *guest, SessionPlan plan, GError **errp)
     if (!kernel_write_initramfs(guest->kernel_dir, guest->init, initramfs,
                                 errp)) {
         return -1;
+    }
+    if (guest->options->deterministic) {
+        g_autoptr(GString) job = session_fixed_job(&plan);
+
+        if (!copies_append(initramfs, guest->options, job, guest->shares,
+                           errp)) {
+            return -1;
+        }
     }
     if (may_resume(guest->options) && saved_take(guest->key, saved)) {
         plan.load_from = saved;

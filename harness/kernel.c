@@ -6,6 +6,7 @@
 
 #include "harness/kernel.h"
 #include "harness/command.h"
+#include "harness/cpio.h"
 #include "harness/paths.h"
 
 #include <string.h>
@@ -99,30 +100,6 @@ bool kernel_check_config(const char *kernel_dir, const Options *options,
     return true;
 }
 
-static void pad(GString *archive)
-{
-    g_string_append_len(archive, "\0\0\0", -archive->len & 3);
-}
-
-/* See the kernel's driver-api/early-userspace/buffer-format.rst. */
-static void add_entry(GString *archive, const char *name, unsigned mode,
-                      const char *data, size_t size)
-{
-    /* The only device in the archive is the console, 5:1. */
-    const unsigned fields[] = { 0,    mode, 0, 0, 1, 0,
-                                size, 0,    0, 5, 1, strlen(name) + 1,
-                                0 };
-
-    g_string_append(archive, "070701");
-    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
-        g_string_append_printf(archive, "%08x", fields[i]);
-    }
-    g_string_append_len(archive, name, strlen(name) + 1);
-    pad(archive);
-    g_string_append_len(archive, data, size);
-    pad(archive);
-}
-
 static bool add_file(GString *archive, const char *name, const char *path,
                      GError **errp)
 {
@@ -132,7 +109,7 @@ static bool add_file(GString *archive, const char *name, const char *path,
     if (!g_file_get_contents(path, &data, &size, errp)) {
         return false;
     }
-    add_entry(archive, name, S_IFREG | 0755, data, size);
+    cpio_add(archive, name, S_IFREG | 0755, data, size);
     return true;
 }
 
@@ -144,7 +121,7 @@ static bool add_modules(GString *archive, const char *kernel_dir, GError **errp)
 
     g_file_get_contents(list, &text, NULL, NULL);
     names = g_strsplit(text ? g_strchomp(text) : "", "\n", -1);
-    add_entry(archive, "early", S_IFDIR | 0755, "", 0);
+    cpio_add(archive, "early", S_IFDIR | 0755, "", 0);
     for (int i = 0; names[i]; i++) {
         g_autofree char *name = g_strdup_printf("early/%03d-%s", i, names[i]);
         g_autofree char *file =
@@ -162,13 +139,13 @@ bool kernel_write_initramfs(const char *kernel_dir, const char *init,
 {
     g_autoptr(GString) archive = g_string_new(NULL);
 
-    add_entry(archive, "dev", S_IFDIR | 0755, "", 0);
-    add_entry(archive, "dev/console", S_IFCHR | 0600, "", 0);
+    cpio_add(archive, "dev", S_IFDIR | 0755, "", 0);
+    cpio_add(archive, "dev/console", S_IFCHR | 0600, "", 0);
     if (!add_file(archive, "init", init, errp) ||
         !add_modules(archive, kernel_dir, errp)) {
         return false;
     }
-    add_entry(archive, "TRAILER!!!", 0, "", 0);
+    cpio_end(archive);
     return g_file_set_contents_full(path, archive->str, archive->len,
                                     G_FILE_SET_CONTENTS_NONE, 0666, errp);
 }

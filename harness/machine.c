@@ -78,6 +78,14 @@ static void add_settings(GPtrArray *args, const Options *o)
     }
 }
 
+/* An instruction takes 4 ns, which is about QEMU's own speed. */
+static void add_determinism(GPtrArray *args)
+{
+    add(args, "-icount", "shift=2,sleep=off");
+    add(args, "-rtc", "base=2025-01-01,clock=vm");
+    add(args, "-seed", "1");
+}
+
 void machine_init(Machine *machine, const Options *options)
 {
     GPtrArray *args = g_ptr_array_new_with_free_func(g_free);
@@ -87,6 +95,9 @@ void machine_init(Machine *machine, const Options *options)
     g_ptr_array_add(args, qemu_path(options->board->qemu));
     add_board(args, options);
     add_settings(args, options);
+    if (options->deterministic) {
+        add_determinism(args);
+    }
     add_flag(args, "-nodefaults");
     add_flag(args, "-no-user-config");
     add_flag(args, "-no-reboot");
@@ -158,7 +169,9 @@ void machine_add_linux(Machine *machine, const Options *options,
     add(args, "-append", "%s loglevel=%d " KERNEL_ARGUMENTS " %s%s",
         options->board->arch->append, options->console ? 8 : 5,
         options->gdb ? "nokaslr " : "", options->append ?: "");
-    add(args, "-device", "virtio-serial-pci,%s,max_ports=2", address);
+    /* An ioeventfd would leave the guest's output to another thread. */
+    add(args, "-device", "virtio-serial-pci,%s,max_ports=2%s", address,
+        options->deterministic ? ",ioeventfd=off" : "");
     add(args, "-device", "virtserialport,chardev=port,name=" WIRE_PORT_NAME);
     add(machine->host_args, "-chardev", "socket,id=port,fd=%d", QEMU_PORT);
     add(machine->host_args, "-initrd", "%s", initramfs);

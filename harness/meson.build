@@ -12,6 +12,8 @@ harness_sources = files(
   'breaches.c',
   'channel.c',
   'console.c',
+  'copies.c',
+  'cpio.c',
   'decode.c',
   'guest-files.c',
   'guest.c',
@@ -63,9 +65,9 @@ init_compilers = {
 foreach name, compiler : init_compilers
   programs += custom_target(
     name, output: name, build_by_default: true,
-    input: files('init/command.c', 'init/device.c', 'init/main.c',
-                 'init/modules.c', 'init/mounts.c', 'init/port.c',
-                 'init/symbols.c', 'init/vdso.c'),
+    input: files('init/command.c', 'init/copy-back.c', 'init/device.c',
+                 'init/main.c', 'init/modules.c', 'init/mounts.c',
+                 'init/port.c', 'init/symbols.c', 'init/vdso.c'),
     depend_files: files('init/init.h', 'wire.h'),
     command: [compiler, '-static', '-O2', '-Wall', '-Werror',
               '-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64',

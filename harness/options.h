@@ -37,6 +37,7 @@ typedef struct Options {
     char *console;
     double timeout; /* seconds; 0 is none */
     gboolean cold;
+    gboolean deterministic;
     gboolean gdb;
     gboolean offline;
     gboolean dry_run;

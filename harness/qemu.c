@@ -10,6 +10,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib-unix.h>
 #include <json-glib/json-glib.h>
 #include <sched.h>
 #include <signal.h>
@@ -49,13 +50,13 @@ static void set_up_child(void *parent)
     sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
-bool qemu_start(Qemu *qemu, char **argv, GError **errp)
+bool qemu_start(Qemu *qemu, char **argv, bool blocking_port, GError **errp)
 {
     const int targets[] = { QEMU_MONITOR, QEMU_PORT };
     int ours[QEMU_CHANNELS], theirs[G_N_ELEMENTS(targets)];
     bool started;
 
-    *qemu = (Qemu){ 0 };
+    *qemu = (Qemu){ .blocking_port = -1 };
     for (size_t i = 0; i < G_N_ELEMENTS(targets); i++) {
         int pair[2];
 
@@ -73,12 +74,26 @@ bool qemu_start(Qemu *qemu, char **argv, GError **errp)
         G_N_ELEMENTS(targets), &qemu->pid, &ours[QEMU_CONSOLE_IN],
         &ours[QEMU_CONSOLE_OUT], &ours[QEMU_ERRORS], errp);
     for (size_t i = 0; i < G_N_ELEMENTS(targets); i++) {
-        close(theirs[i]);
+        if (started && blocking_port && targets[i] == QEMU_PORT) {
+            qemu->blocking_port = theirs[i];
+        } else {
+            close(theirs[i]);
+        }
     }
     for (int i = 0; started && i < QEMU_CHANNELS; i++) {
         channel_init(&qemu->channels[i], ours[i]);
     }
     return started;
+}
+
+/* QEMU makes it non-blocking as it starts, but we share the open file. */
+static void let_port_block(Qemu *qemu)
+{
+    if (qemu->blocking_port >= 0) {
+        g_unix_set_fd_nonblocking(qemu->blocking_port, false, NULL);
+        close(qemu->blocking_port);
+        qemu->blocking_port = -1;
+    }
 }
 
 bool qemu_has_ended(const Qemu *qemu)
@@ -99,6 +114,7 @@ int qemu_finish(Qemu *qemu)
         kill(qemu->pid, SIGKILL);
     }
     waitpid(qemu->pid, &status, 0);
+    let_port_block(qemu);
     for (int i = 0; i < QEMU_CHANNELS; i++) {
         channel_clear(&qemu->channels[i]);
     }
@@ -184,5 +200,8 @@ void qemu_read_monitor(Qemu *qemu)
             take_message(qemu, json_node_get_object(message));
         }
         g_free(line);
+    }
+    if (qemu->answer || qemu->channels[QEMU_MONITOR].fd < 0) {
+        let_port_block(qemu);
     }
 }

@@ -22,6 +22,7 @@ enum {
 typedef struct Qemu {
     GPid pid;
     Channel channels[QEMU_CHANNELS];
+    int blocking_port; /* QEMU's end, until it has been made to block; or -1 */
     unsigned unanswered; /* commands */
     bool refused;        /* the last one answered */
     char *answer;        /* its error, or the plain value that it returned */
@@ -31,7 +32,8 @@ typedef struct Qemu {
 /* The first line of its --version. @name is as in a Board. */
 char *qemu_version(const char *name);
 
-bool qemu_start(Qemu *qemu, char **argv, GError **errp);
+/* With @blocking_port, QEMU waits for us to read, so the guest never has to. */
+bool qemu_start(Qemu *qemu, char **argv, bool blocking_port, GError **errp);
 
 /* Whether all that QEMU had to say has been received. */
 bool qemu_has_ended(const Qemu *qemu);

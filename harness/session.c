@@ -234,7 +234,8 @@ static void take_frame(Session *s, WireType type, const GString *payload)
         log_console(s, payload->str, payload->len);
         break;
     case WIRE_STARTED:
-        s->started = s->input_wanted = true;
+        s->started = true;
+        s->input_wanted = !s->plan->options->deterministic;
         break;
     case WIRE_CANNOT_START:
         stop(s,
@@ -405,7 +406,7 @@ static bool pump(Session *s)
     pass_input(s);
     pass_property(s);
     /* At once, while the module that is to blame is still loaded. */
-    if (s->started) {
+    if (s->plan->options->deterministic ? s->exited : s->started) {
         breaches_ask(s->breaches, s->port->to_send);
     }
     return true;
@@ -450,14 +451,31 @@ static bool power_on(Session *s)
     return command(s, "cont");
 }
 
+static void append_job(GString *frames, const SessionPlan *plan, unsigned flags)
+{
+    mode_t mask = umask(0);
+
+    umask(mask);
+    g_string_append_len(frames, plan->job->str, plan->job->len);
+    frame_printf(frames, WIRE_START, "%s%c%u%c%u", plan->dir, 0, mask, 0,
+                 flags);
+}
+
+/* The time and the kernel's seed come from QEMU. */
+GString *session_fixed_job(const SessionPlan *plan)
+{
+    GString *frames = g_string_new(NULL);
+
+    append_job(frames, plan, 0);
+    return frames;
+}
+
 static void send_job(Session *s, unsigned flags)
 {
     GString *frames = s->port->to_send;
     gint64 now = g_get_real_time();
-    mode_t mask = umask(0);
     char seed[32];
 
-    umask(mask);
     if (getentropy(seed, sizeof(seed)) == 0) {
         frame_append(frames, WIRE_SEED, seed, sizeof(seed));
     }
@@ -467,9 +485,7 @@ static void send_job(Session *s, unsigned flags)
         frame_append(frames, WIRE_REPEAT_LOG, "", 0);
     }
     breaches_ask(s->breaches, frames);
-    g_string_append_len(frames, s->plan->job->str, s->plan->job->len);
-    frame_printf(frames, WIRE_START, "%s%c%u%c%u", s->plan->dir, 0, mask, 0,
-                 flags);
+    append_job(frames, s->plan, flags);
     if (flags & WIRE_ON_TERMINAL) {
         send_window(s);
     }
@@ -478,7 +494,8 @@ static void send_job(Session *s, unsigned flags)
 static void run_linux(Session *s, SessionResult *result)
 {
     const SessionPlan *plan = s->plan;
-    unsigned flags = streams_flags(plan->out_fd);
+    bool deterministic = plan->options->deterministic;
+    unsigned flags = deterministic ? 0 : streams_flags(plan->out_fd);
 
     if (plan->load_from) {
         if (!migrate(s, "migrate-incoming", plan->load_from) ||
@@ -501,7 +518,9 @@ static void run_linux(Session *s, SessionResult *result)
             g_usleep(1000);
         }
     }
-    send_job(s, flags);
+    if (!deterministic) {
+        send_job(s, flags);
+    }
     if (await(s, &s->started) && (flags & WIRE_ON_TERMINAL)) {
         streams_make_raw(&s->streams);
     }
@@ -571,11 +590,13 @@ SessionResult session_run(const SessionPlan *plan, GError **errp)
     Session s = { .plan = plan, .port = &s.qemu.channels[QEMU_PORT] };
     SessionResult result = { .status = -1 };
 
-    if (!qemu_start(&s.qemu, plan->qemu_argv, errp)) {
+    if (!qemu_start(&s.qemu, plan->qemu_argv, plan->options->deterministic,
+                    errp)) {
         return result;
     }
     watch_signals(&s);
     streams_init(&s.streams);
+    s.streams.input_ended = plan->options->deterministic;
     s.console = console_new();
     s.breaches = breaches_new();
     s.held = g_string_new(NULL);

@@ -75,6 +75,14 @@ enum {
 /* The host cannot know the kernel's release. This path stands for its own. */
 #define WIRE_MODULES_PATH "/lib/modules/RELEASE"
 
+/*
+ * A deterministic guest has this directory in its initramfs, with its job, its
+ * standard input, and a copy of each share under the share's tag.
+ */
+#define WIRE_COPIES "copies"
+#define WIRE_COPIED_JOB "job"
+#define WIRE_COPIED_INPUT "input"
+
 #define WIRE_DEVICE_COMMAND "/usr/local/bin/sightline-device"
 
 #endif

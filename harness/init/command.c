@@ -78,6 +78,11 @@ static void open_streams(Command *c, unsigned flags, int theirs[3])
         theirs[1] = fcntl(theirs[0], F_DUPFD_CLOEXEC, 0);
         c->fds[0] = fcntl(c->terminal, F_DUPFD_CLOEXEC, 0);
         c->fds[1] = fcntl(c->terminal, F_DUPFD_CLOEXEC, 0);
+    } else if (deterministic) {
+        c->fds[0] = -1;
+        theirs[0] =
+            open(WIRE_COPIES "/" WIRE_COPIED_INPUT, O_RDONLY | O_CLOEXEC);
+        open_socket(&c->fds[1], &theirs[1]);
     } else {
         open_socket(&c->fds[0], &theirs[0]);
         open_socket(&c->fds[1], &theirs[1]);

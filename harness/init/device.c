@@ -78,14 +78,15 @@ int device_listener(void)
 
 void device_take_request(void)
 {
+    char refusal[] = "1\0the host would answer at a time of its own; with "
+                     "--deterministic, use --set";
     char request[MAX_MESSAGE + 1] = "";
 
     client = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
-    if (client >= 0 && read(client, request, MAX_MESSAGE) >= 0) {
-        send_strings(WIRE_PROPERTY, "%s", request);
+    if (read(client, request, MAX_MESSAGE) < 0 || deterministic) {
+        device_pass_answer(&(Frame){ WIRE_PROPERTY, refusal, sizeof(refusal) });
     } else {
-        close(client);
-        client = -1;
+        send_strings(WIRE_PROPERTY, "%s", request);
     }
 }
 

@@ -27,6 +27,8 @@ typedef struct Frame {
 } Frame;
 
 extern int port;
+/* Where frames come from, if not from the port: else -1. */
+extern int job_file;
 
 void open_port(void);
 void send_frame(WireType type, const void *data, size_t size);
@@ -44,6 +46,8 @@ void load_modules(void);
 
 /* mounts.c */
 void mount_early(void);
+/* After that: the job and the shares are in WIRE_COPIES. */
+extern bool deterministic;
 void mount_share(const char *tag, WireAccess access, const char *path);
 /* Make the directories above @path. The caller's next step reports failure. */
 void make_parents(const char *path);
@@ -52,6 +56,14 @@ void flush_shares(void);
 
 /* vdso.c */
 void publish_vdso(void);
+
+/* copy-back.c. One directory of a share, open in each place; -1 where absent.
+ */
+typedef struct Layers {
+    int original, changes, now, host;
+} Layers;
+
+void copy_back(const Layers *layers);
 
 /* symbols.c. Answer WIRE_SYMBOLS. */
 void send_symbols(Frame *frame);

@@ -98,6 +98,9 @@ static int do_job(void)
     char **argv = calloc(1, sizeof(*argv));
     size_t argc = 0;
 
+    if (deterministic) {
+        job_file = open(WIRE_COPIES "/" WIRE_COPIED_JOB, O_RDONLY | O_CLOEXEC);
+    }
     clearenv();
     for (;;) {
         Frame frame = receive_frame();
@@ -140,6 +143,8 @@ static int do_job(void)
         case WIRE_START:
             text = strdup(take_string(&frame));
             umask(take_number(&frame));
+            close(job_file);
+            job_file = -1;
             publish_vdso();
             device_listen();
             return run_command(argv, text, take_number(&frame));

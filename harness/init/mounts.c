@@ -44,9 +44,14 @@ static const Mount late_mounts[] = {
     { "tracefs", "/sys/kernel/tracing", .optional = true },
 };
 
-/* Open on each share that the guest can write to. */
-static int writable[32];
+/* Each share that the guest can write to, and its top directory. */
+static struct {
+    char *tag;
+    int fd;
+} writable[32];
 static size_t writable_count;
+
+bool deterministic;
 
 void make_parents(const char *path)
 {
@@ -85,6 +90,10 @@ void mount_early(void)
     if (chdir("/layers")) {
         fatal("cannot enter /layers");
     }
+    deterministic = !access("/" WIRE_COPIES, F_OK);
+    if (deterministic) {
+        do_mount("/" WIRE_COPIES, &(Mount){ "bind", WIRE_COPIES }, MS_BIND);
+    }
 }
 
 static void mount_9p(const char *tag, WireAccess access, const char *path)
@@ -100,25 +109,28 @@ static void mount_9p(const char *tag, WireAccess access, const char *path)
              access == WIRE_WRITABLE ? 0 : MS_RDONLY);
 }
 
-static void mount_overlay(const char *tag, const char *path)
+static void mount_overlay(const char *tag, const char *path,
+                          unsigned long flags)
 {
     char upper[64], work[64], options[256];
 
     snprintf(upper, sizeof(upper), "%s-upper", tag);
     snprintf(work, sizeof(work), "%s-work", tag);
-    snprintf(options, sizeof(options), "lowerdir=%s,upperdir=%s,workdir=%s",
-             tag, upper, work);
-    mount_9p(tag, WIRE_READ_ONLY, tag);
+    snprintf(options, sizeof(options), "lowerdir=%s%s,upperdir=%s,workdir=%s",
+             deterministic ? WIRE_COPIES "/" : "", tag, upper, work);
+    if (!deterministic) {
+        mount_9p(tag, WIRE_READ_ONLY, tag);
+    }
     mkdir(upper, 0755);
     mkdir(work, 0755);
-    do_mount(tag, &(Mount){ "overlay", path, options }, 0);
+    do_mount(tag, &(Mount){ "overlay", path, options }, flags);
 }
 
 static void enter_root(const char *tag)
 {
     int layers = open(".", O_RDONLY | O_CLOEXEC);
 
-    mount_overlay(tag, "/new");
+    mount_overlay(tag, "/new", 0);
     /* perf looks for the code of process 1 here. */
     close(open("/new/init", O_CREAT | O_EXCL | O_CLOEXEC, 0755));
     mount("/init", "/new/init", NULL, MS_BIND, NULL);
@@ -149,13 +161,14 @@ void mount_share(const char *tag, WireAccess access, const char *path)
     }
     if (!strcmp(path, "/")) {
         enter_root(tag);
-    } else if (access == WIRE_DISCARDING) {
-        mount_overlay(tag, path);
+    } else if (access == WIRE_DISCARDING || deterministic) {
+        mount_overlay(tag, path, access == WIRE_READ_ONLY ? MS_RDONLY : 0);
     } else {
         mount_9p(tag, access, path);
     }
     if (access == WIRE_WRITABLE && writable_count < ARRAY_SIZE(writable)) {
-        writable[writable_count++] = open(path, O_RDONLY | O_CLOEXEC);
+        writable[writable_count].tag = strdup(tag);
+        writable[writable_count++].fd = open(path, O_RDONLY | O_CLOEXEC);
     }
 }
 
@@ -167,11 +180,42 @@ void make_link(const char *path, const char *target)
     }
 }
 
+static int open_layer(const char *prefix, const char *tag, const char *suffix)
+{
+    char path[64];
+
+    snprintf(path, sizeof(path), "%s%s%s", prefix, tag, suffix);
+    return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+/* Returns the host's directory. */
+static int copy_share_back(const char *tag, int fd)
+{
+    int hung_tasks = open("/proc/sys/kernel/hung_task_timeout_secs", O_WRONLY);
+    Layers layers = {
+        .original = open_layer(WIRE_COPIES "/", tag, ""),
+        .changes = open_layer("", tag, "-upper"),
+        .now = fd,
+    };
+
+    /* The clock races whenever the guest waits for the host. */
+    dprintf(hung_tasks, "0");
+    close(hung_tasks);
+    mount_9p(tag, WIRE_WRITABLE, tag);
+    layers.host = open_layer("", tag, "");
+    copy_back(&layers);
+    return layers.host;
+}
+
 /* A write that was cached fails only now, if the host's disk is full. */
 void flush_shares(void)
 {
     for (size_t i = 0; i < writable_count; i++) {
-        if (writable[i] >= 0 && syncfs(writable[i])) {
+        int fd = deterministic
+                     ? copy_share_back(writable[i].tag, writable[i].fd)
+                     : writable[i].fd;
+
+        if (fd >= 0 && syncfs(fd)) {
             fatal("not all that the command wrote has reached the host");
         }
     }

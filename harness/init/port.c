@@ -20,6 +20,7 @@
 #define PORT_WAIT_MS 30000
 
 int port = -1;
+int job_file = -1;
 
 static void to_console(const char *prefix, const char *format, va_list args)
 {
@@ -115,7 +116,7 @@ static void send_bytes(const void *data, size_t size)
 static void receive_bytes(void *data, size_t size)
 {
     while (size) {
-        ssize_t done = read(port, data, size);
+        ssize_t done = read(job_file >= 0 ? job_file : port, data, size);
 
         if (done < 0) {
             fatal("cannot read from the host");

@@ -58,6 +58,16 @@ test('decode', decode_test, depends: workloads,
 test('decode-slow', decode_test, args: ['-m', 'slow'], depends: workloads,
      protocol: 'tap', suite: 'full', timeout: 3600)
 
+# Each has other tests with "-m slow".
+foreach name : ['deterministic', 'lab']
+  program = executable(name + '-test', name + '-test.c',
+                       dependencies: verify_common, build_by_default: false)
+  test('guest-' + name, program, depends: workloads,
+       protocol: 'tap', suite: 'guest', timeout: 900)
+  test('guest-' + name + '-slow', program, args: ['-m', 'slow'],
+       depends: workloads, protocol: 'tap', suite: 'full', timeout: 7200)
+endforeach
+
 # The fabric's tests run in full under both kernels, and some by default.
 foreach name : ['boards', 'fabric', 'perf-suite']
   program = executable(name + '-test', name + '-test.c',

@@ -16,11 +16,13 @@ foreach name, command : {
               '-Wl,--build-id', '-o', '@OUTPUT@', '@INPUT@'])
 endforeach
 
-workloads += custom_target(
-  'timer.elf', input: 'timer.S', output: 'timer.elf',
-  command: [aarch64_cc, '-nostdlib', '-static', '-Wl,--build-id=none,-N',
-            '-Wl,-Ttext=0x40200000,--no-warn-rwx-segments',
-            '-o', '@OUTPUT@', '@INPUT@'])
+foreach name : ['race', 'timer']
+  workloads += custom_target(
+    name + '.elf', input: name + '.S', output: name + '.elf',
+    command: [aarch64_cc, '-nostdlib', '-static', '-Wl,--build-id=none,-N',
+              '-Wl,-Ttext=0x40200000,--no-warn-rwx-segments',
+              '-o', '@OUTPUT@', '@INPUT@'])
+endforeach
 
 # BOLT needs the relocations.
 collatz_cc = [aarch64_cc, '-O2', '-g', '-Wall', '-Werror',

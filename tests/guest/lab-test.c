@@ -1,0 +1,107 @@
+/*
+ * Linux on devices that lose power, fail, have errata and check its manners.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "tests/guest/verify-common.h"
+
+#define CORTEX_A510(revision) "--cpu=max,midr=0x410fd46" #revision
+
+/* Linux works around an erratum on @cpu, and not on QEMU's "max". */
+typedef struct Erratum {
+    const char *name, *cpu, *options[2];
+} Erratum;
+
+#define USER_TRACE(board)                                                      \
+    {                                                                          \
+        "--board=" board, "--event=cs_etm//u"                                  \
+    }
+
+static const Erratum errata[] = {
+    { "overwrite", "--cpu=neoverse-n2", USER_TRACE("trbe") },
+    { "out-of-range", "--cpu=neoverse-n2", USER_TRACE("trbe") },
+    { "tsb", "--cpu=neoverse-n2", USER_TRACE("trbe") },
+    { "lost-write", CORTEX_A510(2), USER_TRACE("trbe") },
+    /* Only the kernel's own trace is allowed so soon after enabling. */
+    { "enable", CORTEX_A510(2), { "--allow-loss", "--event=cs_etm//" } },
+    /* The workaround is to use another sink. */
+    { "corrupt", CORTEX_A510(0), USER_TRACE("soc") },
+};
+
+static void test_device_command(void)
+{
+    g_autoptr(Outcome) outcome = sightline(
+        "run", "--timeout=600", "sh", "-c",
+        "sightline-device trbe1.fault-after=100 trbe1.fault=translation"
+        "    trbe1.fault trbe1.hold-back;"
+        "perf record -q -o /tmp/data -e cs_etm//u -C 1 taskset 2 true;"
+        "sightline-device trbe1.fault trbe1.bytes-written trbe0.bytes-written;"
+        "for bad in trbe9.fault trbe0.fault=x ete0.realized=off trbe0.align=1 ../x.y; do"
+        "    sightline-device $bad || echo refused;"
+        "done");
+
+    assert_status(outcome, 0);
+    assert_contains(outcome->err, "no fault is called 'x'");
+    g_assert_true(g_pattern_match_simple(
+        "translation\noff\nnone\n*\n0\nrefused\nrefused\nrefused\nrefused\nrefused\n",
+        outcome->out));
+}
+
+static void test_strict(void)
+{
+    g_autoptr(Outcome) outcome =
+        sightline("run", "--timeout=600", "--board=etm4", "--strict",
+                  "--set=checker.allow=software-lock,os-lock:TRCIDR2", "true");
+
+    assert_status(outcome, 123);
+    assert_contains(outcome->err,
+                    "rule os-lock: etm1 TRCIDR0: read through memory "
+                    "under the OS lock, in etm4_init_arch_data");
+    g_assert_null(strstr(outcome->err, "TRCIDR2"));
+}
+
+/* The driver saves and restores the trace unit, and breaks no rule. */
+static void test_idle(void)
+{
+    verify("--strict", "--set=power.idle-states=on",
+           "--set=trace-unit.power-loss=on", "--perf-arg=-a", "sh", "-c",
+           ("before=$(sightline-device ete0.power-losses);"
+            "until [ $(sightline-device ete0.power-losses) -gt $before ]; do"
+            "    sleep 0.1;"
+            "done"));
+}
+
+/* With one CPU, perf keeps ahead of the fills however busy the host is. */
+#define FILLS(e, setting, cpu)                                                 \
+    "--cpus=1", setting, cpu, (e)->options[0], (e)->options[1],                \
+        "--perf-arg=--mmap-pages=,512K", "./workload", "calls", "300000"
+
+static void test_erratum(const void *data)
+{
+    const Erratum *e = data;
+    g_autofree char *on = g_strdup_printf("--set=trbe.erratum-%s=on", e->name);
+    g_autoptr(Outcome) damaged =
+        sightline("verify", "--timeout=600", FILLS(e, on, "--cpu=max"));
+
+    g_test_message("%s", damaged->out);
+    g_assert_true(damaged->status == 1 || damaged->status == 123);
+    verify(FILLS(e, on, e->cpu));
+}
+
+int main(int argc, char **argv)
+{
+    verify_test_init(&argc, &argv);
+    if (!g_test_slow()) {
+        g_test_add_func("/device-command", test_device_command);
+        return g_test_run();
+    }
+    g_test_add_func("/strict", test_strict);
+    g_test_add_func("/idle", test_idle);
+    for (size_t i = 0; i < G_N_ELEMENTS(errata); i++) {
+        g_autofree char *path = g_strconcat("/errata/", errata[i].name, NULL);
+
+        g_test_add_data_func(path, &errata[i], test_erratum);
+    }
+    return g_test_run();
+}
