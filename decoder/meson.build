@@ -77,7 +77,8 @@ libsightline = shared_library(
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
   link_depends: 'exports.map',
   dependencies: decoder_dependencies,
-  version: meson.project_version(),
+  # Of the ABI. Raise it when a structure that callers fill grows.
+  version: '1.0.0',
   install: true)
 install_headers('sightline.h')
 import('pkgconfig').generate(

@@ -48,6 +48,7 @@ typedef struct SlSource {
     uint32_t config;  /* TRCCONFIGR, ETMCR or STMTCSR */
     uint32_t idr0, idr1, idr2, idr8, devarch; /* ETMv4 and ETE */
     uint32_t etmidr, etmccer;                 /* ETMv3 and PTM */
+    unsigned memory; /* in a snapshot: its core's place in the list, from 1 */
 } SlSource;
 
 typedef enum SlFraming {
@@ -138,10 +139,9 @@ typedef struct SlOpenOptions {
     const char *const *devices;
     /* ...or one unit, as "TRCIDR0=0x2801cea1" and so on. */
     const char *const *registers;
-    /* For a raw dump: "none", "memory", "port" or "dstream". Default: a guess.
-     */
+    /* For a raw dump: "none", "memory", "port" or "dstream"; or a guess. */
     const char *framing;
-    /* For a snapshot: the one trace buffer to read. Default: all. */
+    /* For a snapshot: the one buffer to read. Default: each source's first. */
     const char *buffer;
 } SlOpenOptions;
 
@@ -454,6 +454,11 @@ typedef struct SlReportOptions {
     void (*progress)(uint64_t done, uint64_t total);
     /* Called for each line about damage, loss or missing code. */
     void (*complain)(const char *line);
+    /*
+     * Told of a file that is unfinished, and then NULL, so that a handler of
+     * fatal signals can remove it.
+     */
+    void (*draft)(const char *path);
 } SlReportOptions;
 
 /* Whether OPTIONS make sense for that many recordings. */

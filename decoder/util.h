@@ -68,6 +68,27 @@ static inline bool parse_number(const char *text, uint64_t *value)
                                       G_MAXUINT64, value, NULL);
 }
 
+/*
+ * A name from the traced system, with each control character as \xNN. Raw, one
+ * could start a line of output or command a terminal.
+ */
+static inline GString *append_printable(GString *text, const char *name)
+{
+    for (; *name; name++) {
+        if (g_ascii_iscntrl(*name)) {
+            g_string_append_printf(text, "\\x%02x", *name);
+        } else {
+            g_string_append_c(text, *name);
+        }
+    }
+    return text;
+}
+
+static inline char *printable(const char *name)
+{
+    return g_string_free(append_printable(g_string_new(NULL), name), false);
+}
+
 /* A growing array of TYPE whose new elements are zero. */
 #define array_new(type) g_array_new(false, true, sizeof(type))
 
@@ -79,8 +100,7 @@ static inline void *array_add(GArray *array)
            (size_t)(array->len - 1) * g_array_get_element_size(array);
 }
 
-/* How many elements have a FIELD below KEY. The array is sorted by that field.
- */
+/* How many elements have a FIELD, by which they are sorted, below KEY. */
 static inline size_t array_count_below(const GArray *array, size_t field,
                                        uint64_t key)
 {

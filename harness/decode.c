@@ -7,8 +7,8 @@
 #include "harness/command.h"
 #include "harness/recording.h"
 
+#include <signal.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define BAR_WIDTH 30
@@ -22,6 +22,7 @@ typedef struct Arguments {
 
 static gint64 bar_due;
 static bool bar_shown;
+static const char *volatile draft;
 
 static void hide_bar(void)
 {
@@ -50,6 +51,47 @@ static void complain(const char *line)
 {
     hide_bar();
     say("%s", line);
+}
+
+static void note_draft(const char *path)
+{
+    draft = path;
+}
+
+static void remove_draft_and_die(int number)
+{
+    const char *path = draft;
+
+    if (path) {
+        unlink(path);
+    }
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void catch_fatal_signals(void)
+{
+    static const int numbers[] = { SIGHUP,  SIGINT,  SIGQUIT,
+                                   SIGTERM, SIGPIPE, SIGXFSZ };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
+        /* As nohup leaves it. */
+        if (signal(numbers[i], remove_draft_and_die) == SIG_IGN) {
+            signal(numbers[i], SIG_IGN);
+        }
+    }
+}
+
+static bool check_directories(const char *option, const char *const *paths,
+                              GError **errp)
+{
+    for (; paths && *paths; paths++) {
+        if (!g_file_test(*paths, G_FILE_TEST_IS_DIR)) {
+            return fail(errp, STATUS_BAD_INPUT, "%s: %s is not a directory",
+                        option, *paths);
+        }
+    }
+    return true;
 }
 
 /* The strings that GOption allocates last until the program ends. */
@@ -117,6 +159,13 @@ static bool parse(Arguments *args, int argc, char **argv, GError **errp)
         return fail(errp, STATUS_BAD_INPUT,
                     "--threads, --period and --last-branch cannot be negative");
     }
+    if (!check_directories("--symfs", open->symfs, errp) ||
+        !check_directories("--build-id-dir", open->build_id_dirs, errp)) {
+        return false;
+    }
+    if (!g_strcmp0(report->output, "-")) {
+        report->output = NULL;
+    }
     open->binary = report->binary;
     report->json = json;
     report->threads = threads;
@@ -125,14 +174,6 @@ static bool parse(Arguments *args, int argc, char **argv, GError **errp)
     report->samples.last_branch = last_branch;
     return sl_report_check(
         report, args->inputs ? g_strv_length(args->inputs) : 0, errp);
-}
-
-static bool same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-
-    return a && !stat(a, &first) && !stat(b, &second) &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
 static bool decode(Arguments *args, bool *damaged, GError **errp)
@@ -144,13 +185,8 @@ static bool decode(Arguments *args, bool *damaged, GError **errp)
                           format && !g_str_equal(format, "summary");
 
     for (char **input = args->inputs; *input; input++) {
-        SlRecording *recording;
+        SlRecording *recording = sl_recording_open(*input, &args->open, errp);
 
-        if (same_file(args->report.output, *input)) {
-            return fail(errp, STATUS_BAD_INPUT,
-                        "-o would overwrite the input %s", *input);
-        }
-        recording = sl_recording_open(*input, &args->open, errp);
         if (!recording) {
             return false;
         }
@@ -169,10 +205,12 @@ int command_decode(int argc, char **argv)
     static Arguments args = {
         .open.find_file = find_guest_file,
         .report.complain = complain,
+        .report.draft = note_draft,
     };
     g_autoptr(GError) error = NULL;
     bool damaged = false;
 
+    catch_fatal_signals();
     if (!parse(&args, argc, argv, &error) || !decode(&args, &damaged, &error)) {
         complain(error->message);
         return STATUS_BAD_INPUT;

@@ -30,6 +30,9 @@ Image *image_new(const SlOpenOptions *options)
     image->shared = array_new(Mapping);
     image->kernel_maps = array_new(Mapping);
     image->kernel_start = UINT64_C(1) << 63;
+    if (options->binary) {
+        image_file(image, options->binary);
+    }
     return image;
 }
 
@@ -78,6 +81,25 @@ Binary *image_file(Image *image, const char *path)
     return intern(image, false, path, NULL);
 }
 
+bool image_uses(const Image *image, const struct stat *file)
+{
+    GHashTableIter iter;
+    void *value;
+
+    g_hash_table_iter_init(&iter, image->binaries);
+    while (g_hash_table_iter_next(&iter, NULL, &value)) {
+        const Binary *binary = value;
+        const char *path = binary->search ? binary->path : binary->name;
+        struct stat status;
+
+        if (path && !stat(path, &status) && status.st_dev == file->st_dev &&
+            status.st_ino == file->st_ino) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool mapping_set_extent(Mapping *mapping, uint64_t start, uint64_t size)
 {
     if (size) {
@@ -88,7 +110,8 @@ bool mapping_set_extent(Mapping *mapping, uint64_t start, uint64_t size)
 }
 
 void image_add_dump(Image *image, const char *path, uint64_t address,
-                    uint64_t length, uint64_t offset, unsigned levels)
+                    uint64_t length, uint64_t offset, unsigned levels,
+                    unsigned memory)
 {
     Binary *binary = image_file(image, path);
     Mapping mapping = {
@@ -97,6 +120,7 @@ void image_add_dump(Image *image, const char *path, uint64_t address,
         .name = binary->name,
         .kind = MAPPING_BYTES,
         .levels = levels,
+        .memory = memory,
     };
 
     if (!length) {
@@ -156,7 +180,7 @@ bool image_add_option(Image *image, const char *option, GError **error)
                     "%s@0x...",
                     path, path);
     }
-    image_add_dump(image, path, address, 0, 0, LEVELS_ALL);
+    image_add_dump(image, path, address, 0, 0, LEVELS_ALL, 0);
     return true;
 }
 

@@ -7,6 +7,8 @@
 #ifndef DECODER_CODE_IMAGE_H
 #define DECODER_CODE_IMAGE_H
 
+#include <sys/stat.h>
+
 #include "decoder/code/binary.h"
 
 /* Sets of levels, for code that only some of them see. */
@@ -29,6 +31,7 @@ typedef struct Mapping {
     const char *name;     /* lasts as long as the image */
     MappingKind kind;
     unsigned levels;
+    unsigned memory; /* the SlSource.memory that it was dumped from, or 0 */
 } Mapping;
 
 typedef struct Image {
@@ -38,6 +41,7 @@ typedef struct Image {
     GArray *kernel_maps;   /* Mapping, to name the kernel's text and modules */
     uint64_t kernel_start; /* from here up, all processes see the same */
     bool by_level;         /* some mapping is not for all levels */
+    unsigned last_memory;  /* the highest SlSource.memory */
 
     Binary *kallsyms_file; /* or NULL */
     Symbols *kallsyms;
@@ -53,12 +57,16 @@ void image_add_directory(Image *image, const char *directory);
 Binary *image_binary(Image *image, const char *name, const char *build_id);
 Binary *image_file(Image *image, const char *path);
 
+/* Whether FILE was given to image_file(), or was found for the trace. */
+bool image_uses(const Image *image, const struct stat *file);
+
 /* False, and nothing done, if SIZE is 0. */
 bool mapping_set_extent(Mapping *mapping, uint64_t start, uint64_t size);
 
 /* A LENGTH of 0 means the rest of the file. */
 void image_add_dump(Image *image, const char *path, uint64_t address,
-                    uint64_t length, uint64_t offset, unsigned levels);
+                    uint64_t length, uint64_t offset, unsigned levels,
+                    unsigned memory);
 
 /* Add a loaded BINARY's segments, BIAS above their own addresses. */
 void image_add_segments(Image *image, Binary *binary, uint64_t bias,

@@ -11,8 +11,7 @@
 
 #include "decoder/code/binary.h"
 
-/* A row of the line table. Several can share an address; the last has the code.
- */
+/* A row of the line table. Of those at one address, the last has the code. */
 typedef struct Line {
     uint64_t start, end;
     const char *file;

@@ -49,6 +49,8 @@ static bool try_mapping(const SlSpace *space, const Mapping *mapping,
     bool found;
 
     if (!(mapping->levels & space->level) ||
+        (space->memory && mapping->memory &&
+         space->memory != mapping->memory) ||
         !clip(region, address, mapping->start, mapping->last)) {
         return false;
     }
@@ -105,9 +107,13 @@ static bool try_backwards(const SlSpace *space, size_t first, size_t end,
 void space_region(const SlSpace *space, uint64_t address, Region *region)
 {
     const Image *image = space->image;
+    /* Snapshots often list the code that cores share under only one. */
+    const SlSpace any_core = { .level = space->level };
 
     *region = (Region){ .last = UINT64_MAX };
-    if (try_forwards(space, image->shared, 0, address, region)) {
+    if (try_forwards(space, image->shared, 0, address, region) ||
+        (space->memory &&
+         try_forwards(&any_core, image->shared, 0, address, region))) {
         return;
     }
     if (clip(region, address, image->kernel_start, UINT64_MAX)) {

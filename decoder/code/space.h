@@ -18,7 +18,8 @@ struct SlSpace {
     Image *image;
     const GArray *maps; /* Mapping, or NULL */
     size_t first, end;
-    unsigned level; /* one bit of a Mapping's levels */
+    unsigned level;  /* one bit of a Mapping's levels */
+    unsigned memory; /* whose dumps come first, or 0 */
 };
 
 /* A stretch of addresses that have the same mapping, or none. */

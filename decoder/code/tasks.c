@@ -17,14 +17,19 @@ typedef struct Process {
     GHashTable *tids; /* of its live threads */
 } Process;
 
+/* No thread in particular. */
+typedef struct Anonymous {
+    SlSpace space;
+    Task task;
+} Anonymous;
+
 struct Tasks {
     Image *image;
     GHashTable *stages;    /* by thread ID: a GPtrArray of Task, oldest first */
     GMutex lock;           /* for STAGES, once it is built */
     GHashTable *processes; /* by process ID: the latest to have it */
     GPtrArray *all_processes, *all_spaces;
-    SlSpace level_spaces[N_LEVELS + 1];
-    Task level_tasks[N_LEVELS + 1];
+    Anonymous (*anonymous)[N_LEVELS + 1]; /* by memory, and then by level */
 };
 
 static void process_free(void *data)
@@ -116,15 +121,15 @@ static void notice_thread(Tasks *tasks, int pid, int tid)
     }
 }
 
-static bool replaces_code(const SlSpace *space, const Mapping *new)
+static bool replaces_code(const SlSpace *space, const Mapping *next)
 {
     for (size_t i = space->end; i-- > space->first;) {
         const Mapping *old = &g_array_index(space->maps, Mapping, i);
 
-        if (old->start <= new->last &&new->start <= old->last) {
-            return old->binary != new->binary ||
-                   (new->binary &&
-                    old->start - old->offset != new->start - new->offset);
+        if (old->start <= next->last && next->start <= old->last) {
+            return old->binary != next->binary ||
+                   (next->binary &&
+                    old->start - old->offset != next->start - next->offset);
         }
     }
     return false;
@@ -206,6 +211,24 @@ static void add_record(Tasks *tasks, const SlRecord *record)
     }
 }
 
+static void add_anonymous(Tasks *tasks)
+{
+    size_t n = tasks->image->last_memory + 1;
+
+    tasks->anonymous = g_malloc0_n(n, sizeof(*tasks->anonymous));
+    for (unsigned memory = 0; memory < n; memory++) {
+        for (unsigned i = 0; i <= N_LEVELS; i++) {
+            Anonymous *one = &tasks->anonymous[memory][i];
+
+            one->space =
+                (SlSpace){ tasks->image, .level = 1U << i, .memory = memory };
+            one->task.thread =
+                (SlThread){ -1, -1, i == N_LEVELS ? "[guest]" : "[unknown]",
+                            &one->space };
+        }
+    }
+}
+
 Tasks *tasks_new(Image *image, const GArray *records)
 {
     Tasks *tasks = g_new0(Tasks, 1);
@@ -217,12 +240,7 @@ Tasks *tasks_new(Image *image, const GArray *records)
     tasks->all_processes = g_ptr_array_new_with_free_func(process_free);
     tasks->all_spaces = g_ptr_array_new_with_free_func(g_free);
     g_mutex_init(&tasks->lock);
-    for (size_t i = 0; i <= N_LEVELS; i++) {
-        tasks->level_spaces[i] = (SlSpace){ .image = image, .level = 1U << i };
-        tasks->level_tasks[i].thread =
-            (SlThread){ -1, -1, i == N_LEVELS ? "[guest]" : "[unknown]",
-                        &tasks->level_spaces[i] };
-    }
+    add_anonymous(tasks);
     for (size_t i = 0; i < records->len; i++) {
         const SlRecord *record = &g_array_index(records, SlRecord, i);
 
@@ -240,17 +258,18 @@ void tasks_free(Tasks *tasks)
     g_ptr_array_unref(tasks->all_processes);
     g_ptr_array_unref(tasks->all_spaces);
     g_mutex_clear(&tasks->lock);
+    g_free(tasks->anonymous);
     g_free(tasks);
 }
 
-const Task *tasks_at_level(const Tasks *tasks, unsigned level)
+const Task *tasks_at_level(const Tasks *tasks, unsigned memory, unsigned level)
 {
-    return &tasks->level_tasks[__builtin_ctz(level)];
+    return &tasks->anonymous[memory][__builtin_ctz(level)].task;
 }
 
 const Task *tasks_find(Tasks *tasks, int tid, uint64_t time)
 {
-    const Task *task = tasks_at_level(tasks, LEVEL(SL_NON_SECURE, 1));
+    const Task *task = tasks_at_level(tasks, 0, LEVEL_DEFAULT);
     const GPtrArray *stages;
 
     if (tid < 0) {

@@ -26,7 +26,10 @@ void tasks_free(Tasks *tasks);
 /* Never NULL: a thread that no record names gets the shared code alone. */
 const Task *tasks_find(Tasks *tasks, int tid, uint64_t time);
 
-/* No thread in particular, with the code that LEVEL, one bit, sees. */
-const Task *tasks_at_level(const Tasks *tasks, unsigned level);
+/* For trace that has not said its level. */
+#define LEVEL_DEFAULT LEVEL(SL_NON_SECURE, 1)
+
+/* No thread in particular, with what LEVEL, one bit, sees of MEMORY. */
+const Task *tasks_at_level(const Tasks *tasks, unsigned memory, unsigned level);
 
 #endif

@@ -104,6 +104,13 @@ static char *describe_context(const SlContext *context)
     return g_string_free(text, false);
 }
 
+static char *describe_thread(const SlThread *thread)
+{
+    g_autofree char *comm = printable(thread->comm);
+
+    return g_strdup_printf("thread %d/%d %s", thread->pid, thread->tid, comm);
+}
+
 static char *describe_exception(const SlElement *e, SlProtocol protocol)
 {
     GString *text = g_string_new(NULL);
@@ -153,8 +160,7 @@ char *sl_element_describe(const SlElement *e, SlProtocol protocol)
     case SL_ELEMENT_CONTEXT:
         return describe_context(&e->context);
     case SL_ELEMENT_THREAD:
-        return g_strdup_printf("thread %d/%d %s", e->thread->pid,
-                               e->thread->tid, e->thread->comm);
+        return describe_thread(e->thread);
     case SL_ELEMENT_TRACE_ON:
         return g_strdup("trace on");
     case SL_ELEMENT_TIMESTAMP:

@@ -51,6 +51,18 @@ static void set_task(Flow *flow, uint64_t offset, const Task *task)
     flow->may_have_execd = next_exec(flow);
 }
 
+static const Task *task_at_level(const Flow *flow, unsigned level)
+{
+    return tasks_at_level(flow->recording->tasks, flow->chunk->source->memory,
+                          level);
+}
+
+static const Task *find_task(const Flow *flow, int tid)
+{
+    return tid < 0 ? task_at_level(flow, LEVEL_DEFAULT)
+                   : tasks_find(flow->recording->tasks, tid, flow->time);
+}
+
 void flow_start(Flow *flow, const SlChunk *chunk)
 {
     flow->chunk = chunk;
@@ -58,8 +70,7 @@ void flow_start(Flow *flow, const SlChunk *chunk)
     flow->n_elements = 0;
     flow->lost = false;
     flow->task = NULL;
-    set_task(flow, 0,
-             tasks_find(flow->recording->tasks, chunk->tid, flow->time));
+    set_task(flow, 0, find_task(flow, chunk->tid));
 }
 
 static const Task *task_of(const Flow *flow, const SlContext *context)
@@ -69,12 +80,12 @@ static const Task *task_of(const Flow *flow, const SlContext *context)
     int tid = task->thread.tid;
 
     if (recording->image->by_level) {
-        return tasks_at_level(recording->tasks,
-                              LEVEL(context->security & 3,
-                                    context->el < 0 ? 1 : context->el & 3));
+        return task_at_level(flow,
+                             LEVEL(context->security & 3,
+                                   context->el < 0 ? 1 : context->el & 3));
     }
     if (recording->tid_field == TID_IN_VMID && context->el == 1) {
-        return tasks_at_level(recording->tasks, LEVEL_GUEST);
+        return task_at_level(flow, LEVEL_GUEST);
     }
     if (recording->tid_field == TID_IN_VMID && context->has_vmid) {
         tid = context->vmid;
@@ -86,7 +97,7 @@ static const Task *task_of(const Flow *flow, const SlContext *context)
         (!task->later || task->later->time > flow->time)) {
         return task;
     }
-    return tasks_find(recording->tasks, tid, flow->time);
+    return find_task(flow, tid);
 }
 
 void flow_add_context(Flow *flow, uint64_t offset, const SlContext *context)

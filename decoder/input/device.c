@@ -63,7 +63,7 @@ SlSource *device_add_source(SlRecording *recording, const Ini *ini,
     SlSource *source = recording_add_source(recording);
     uint64_t id = 0;
 
-    source->name = recording_string(recording, "%s", name);
+    source->name = recording_name(recording, name);
     source->protocol = protocol;
     for (size_t i = 0; i < G_N_ELEMENTS(registers); i++) {
         uint64_t value = registers[i].fallback;

@@ -4,7 +4,6 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
-#include "decoder/code/binary.h"
 #include "decoder/input/ini.h"
 
 #define MAX_INI_SIZE (16 << 20)
@@ -97,13 +96,6 @@ Ini *ini_parse(const char *name, GBytes *data, GError **error)
     }
     ini->entries = g_array_steal(entries, &ini->n_entries);
     return g_steal_pointer(&ini);
-}
-
-Ini *ini_read(const char *path, GError **error)
-{
-    g_autoptr(GBytes) data = map_file(path, error);
-
-    return data ? ini_parse(path, data, error) : NULL;
 }
 
 void ini_free(Ini *ini)

@@ -26,7 +26,6 @@ typedef struct Ini {
 } Ini;
 
 Ini *ini_parse(const char *name, GBytes *data, GError **error);
-Ini *ini_read(const char *path, GError **error);
 void ini_free(Ini *ini);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ini, ini_free)
 

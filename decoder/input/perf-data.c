@@ -189,7 +189,7 @@ static int compare_records(const void *a, const void *b)
     return compare64(((const SlRecord *)a)->time, ((const SlRecord *)b)->time);
 }
 
-bool perf_data_read(SlRecording *recording, const char *directory,
+bool perf_data_read(SlRecording *recording, GBytes *data, const char *directory,
                     const SlOpenOptions *options, GError **error)
 {
     g_autoptr(GHashTable) build_ids = g_hash_table_new(g_str_hash, g_str_equal);
@@ -197,7 +197,7 @@ bool perf_data_read(SlRecording *recording, const char *directory,
     PerfData perf = { recording, aux, build_ids };
     GArray *records = recording->records;
 
-    if (!perf_file_walk(recording, read_event, &perf, error) ||
+    if (!perf_file_walk(recording, data, read_event, &perf, error) ||
         !perf_aux_finish(aux, error)) {
         return false;
     }

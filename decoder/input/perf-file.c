@@ -347,8 +347,8 @@ static bool walk_file(PerfFile *file, GError **error)
            (!complete || walk_trailer(file, data.data + data.size, error));
 }
 
-bool perf_file_walk(SlRecording *recording, PerfEventFunc *func, void *opaque,
-                    GError **error)
+bool perf_file_walk(SlRecording *recording, GBytes *data, PerfEventFunc *func,
+                    void *opaque, GError **error)
 {
     g_autoptr(GHashTable) layouts = g_hash_table_new(NULL, NULL);
     g_autoptr(GByteArray) unpacked = g_byte_array_sized_new(1);
@@ -362,7 +362,7 @@ bool perf_file_walk(SlRecording *recording, PerfEventFunc *func, void *opaque,
     Span *whole = &file.whole;
     bool complete = true, ok;
 
-    whole->data = g_bytes_get_data(recording->input, &whole->size);
+    whole->data = g_bytes_get_data(data, &whole->size);
     if (whole->size >= PIPE_HEADER_SIZE &&
         load64(whole->data + HEADER_SIZE) == PIPE_HEADER_SIZE) {
         Span events = { whole->data + PIPE_HEADER_SIZE,

@@ -46,7 +46,7 @@ typedef bool PerfEventFunc(void *opaque, const PerfEvent *event,
  * Call FUNC for each event, in the file's order, and then for each build ID in
  * its trailer. Damage after the header ends the walk with a warning.
  */
-bool perf_file_walk(SlRecording *recording, PerfEventFunc *func, void *opaque,
-                    GError **error);
+bool perf_file_walk(SlRecording *recording, GBytes *data, PerfEventFunc *func,
+                    void *opaque, GError **error);
 
 #endif

@@ -13,7 +13,7 @@
 static bool add_device_file(SlRecording *recording, const char *path,
                             GError **error)
 {
-    g_autoptr(Ini) ini = ini_read(path, error);
+    g_autoptr(Ini) ini = recording_read_ini(recording, path, error);
     const char *type = ini ? ini_get(ini, "device", "type", error) : NULL;
     const char *name = type ? ini_get(ini, "device", "name", error) : NULL;
     SlProtocol protocol;
@@ -88,8 +88,8 @@ static size_t count_syncs(const SlSource *source, GBytes *data,
  * The right framing shows the most A-syncs. Frames come first, because an
  * A-sync can survive inside one, while raw bytes hardly ever pass for frames.
  */
-static bool guess_framing(const SlRecording *recording, SlFraming *best,
-                          GError **error)
+static bool guess_framing(const SlRecording *recording, GBytes *data,
+                          SlFraming *best, GError **error)
 {
     static const SlFraming framings[] = { SL_FRAMING_MEMORY, SL_FRAMING_PORT,
                                           SL_FRAMING_NONE };
@@ -99,8 +99,7 @@ static bool guess_framing(const SlRecording *recording, SlFraming *best,
         size_t n = 0;
 
         for (size_t j = 0; j < recording->sources->len; j++) {
-            n += count_syncs(recording->sources->pdata[j], recording->input,
-                             framings[i]);
+            n += count_syncs(recording->sources->pdata[j], data, framings[i]);
         }
         if (n > most && (framings[i] || recording->sources->len == 1)) {
             most = n;
@@ -160,8 +159,8 @@ static bool refuse(GBytes *data, GError **error)
                        "needs --device or --register");
 }
 
-bool raw_read(SlRecording *recording, const SlOpenOptions *options,
-              GError **error)
+bool raw_read(SlRecording *recording, GBytes *data,
+              const SlOpenOptions *options, GError **error)
 {
     SlFraming framing = SL_FRAMING_NONE;
 
@@ -175,10 +174,10 @@ bool raw_read(SlRecording *recording, const SlOpenOptions *options,
         return false;
     }
     if (!recording->sources->len) {
-        return refuse(recording->input, error);
+        return refuse(data, error);
     }
     if (options->framing ? !parse_framing(options->framing, &framing, error)
-                         : !guess_framing(recording, &framing, error)) {
+                         : !guess_framing(recording, data, &framing, error)) {
         return false;
     }
     for (size_t i = 0; i < recording->sources->len; i++) {
@@ -189,8 +188,7 @@ bool raw_read(SlRecording *recording, const SlOpenOptions *options,
                         source->name);
         }
         source->cpu = source->protocol == SL_PROTOCOL_STM ? -1 : (int)i;
-        recording_add_dump(recording, source->name, source, recording->input,
-                           framing);
+        recording_add_dump(recording, source->name, source, data, framing);
     }
     return true;
 }

@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #include "decoder/code/tasks.h"
-#include "decoder/input/ini.h"
 #include "decoder/input/recording.h"
 
 GQuark sl_error_quark(void)
@@ -28,6 +27,13 @@ const char *recording_string(SlRecording *recording, const char *format, ...)
     text = g_strdup_vprintf(format, args);
     va_end(args);
     return g_string_chunk_insert_const(recording->strings, text);
+}
+
+const char *recording_name(SlRecording *recording, const char *name)
+{
+    g_autofree char *safe = printable(name);
+
+    return g_string_chunk_insert_const(recording->strings, safe);
 }
 
 void recording_warn(SlRecording *recording, const char *format, ...)
@@ -52,7 +58,7 @@ void recording_add_stream(SlRecording *recording, const char *name, int cpu,
                           int tid, GArray *chunks)
 {
     SlStream stream = {
-        .name = name,
+        .name = recording_name(recording, name),
         .cpu = cpu,
         .tid = tid,
         .n_chunks = chunks->len,
@@ -80,56 +86,130 @@ void recording_add_dump(SlRecording *recording, const char *name,
     recording_add_stream(recording, name, source->cpu, -1, chunks);
 }
 
-/* A pipe goes to a temporary file, so that memory does not grow with it. */
-static GBytes *map_pipe(const char *path, GError **error)
+static bool append_file(GOutputStream *to, const char *path, GError **error)
 {
-    int in =
-        !g_str_equal(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) : dup(0);
+    int in = g_str_equal(path, "-") ? dup(STDIN_FILENO)
+                                    : open(path, O_RDONLY | O_CLOEXEC);
     g_autoptr(GInputStream) from = NULL;
+
+    if (in < 0) {
+        return fail(error, "%s: %s", path, g_strerror(errno));
+    }
+    from = g_unix_input_stream_new(in, true);
+    return g_output_stream_splice(to, from, 0, NULL, error) >= 0;
+}
+
+/* Through a temporary file, so that memory does not grow with them. */
+static GBytes *map_copy(const char *const *paths, GError **error)
+{
     g_autoptr(GOutputStream) to = NULL;
     g_autoptr(GMappedFile) file = NULL;
     g_autofree char *name = NULL;
-    int out;
+    int out = g_file_open_tmp("sightline-XXXXXX", &name, error);
 
-    if (in < 0) {
-        g_set_error_literal(error, SL_ERROR, 0, g_strerror(errno));
-        return NULL;
-    }
-    from = g_unix_input_stream_new(in, true);
-    out = g_file_open_tmp("sightline-XXXXXX", &name, error);
     if (out < 0) {
         return NULL;
     }
     unlink(name);
     to = g_unix_output_stream_new(out, true);
-    if (g_output_stream_splice(to, from, 0, NULL, error) < 0) {
-        return NULL;
+    for (; *paths; paths++) {
+        if (!append_file(to, *paths, error)) {
+            return NULL;
+        }
     }
     file = g_mapped_file_new_from_fd(out, false, error);
     return file ? g_mapped_file_get_bytes(file) : NULL;
+}
+
+GBytes *recording_map(SlRecording *recording, const char *const *paths,
+                      GError **error)
+{
+    bool in_place = paths[0] && !paths[1] && !g_str_equal(paths[0], "-") &&
+                    g_file_test(paths[0], G_FILE_TEST_IS_REGULAR);
+    GBytes *data =
+        in_place ? map_file(paths[0], error) : map_copy(paths, error);
+
+    for (; *paths; paths++) {
+        image_file(recording->image, *paths);
+    }
+    if (data) {
+        g_ptr_array_add(recording->inputs, data);
+    }
+    return data;
+}
+
+Ini *recording_read_ini(SlRecording *recording, const char *path,
+                        GError **error)
+{
+    GBytes *data = binary_contents(image_file(recording->image, path), error);
+
+    return data ? ini_parse(path, data, error) : NULL;
+}
+
+typedef enum InputKind {
+    INPUT_PERF_DATA,
+    INPUT_SNAPSHOT,
+    INPUT_RAW,
+} InputKind;
+
+/* To ignore one would pass for having obeyed it. */
+static bool check_options(const SlOpenOptions *options, InputKind kind,
+                          GError **error)
+{
+    static const char *const kinds[] = { "perf.data", "a snapshot",
+                                         "a raw dump" };
+    const struct {
+        bool given;
+        const char *name;
+        InputKind kind;
+    } table[] = {
+        { options->vmlinux, "--vmlinux", INPUT_PERF_DATA },
+        { options->kallsyms, "--kallsyms", INPUT_PERF_DATA },
+        { options->buffer, "--buffer", INPUT_SNAPSHOT },
+        { options->devices && *options->devices, "--device", INPUT_RAW },
+        { options->registers && *options->registers, "--register", INPUT_RAW },
+        { options->framing, "--framing", INPUT_RAW },
+    };
+
+    for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
+        if (table[i].given && table[i].kind != kind) {
+            return fail(error, "%s is for %s, and this is %s%s", table[i].name,
+                        kinds[table[i].kind], kinds[kind],
+                        i == 0 ? "; give the kernel with --image" : "");
+        }
+    }
+    return true;
+}
+
+static bool read_snapshot(SlRecording *recording, const char *path,
+                          const SlOpenOptions *options, GError **error)
+{
+    return check_options(options, INPUT_SNAPSHOT, error) &&
+           snapshot_read(recording, path, options, error);
 }
 
 static bool read_file(SlRecording *recording, const char *path,
                       const char *directory, const SlOpenOptions *options,
                       GError **error)
 {
-    recording->input =
-        !g_str_equal(path, "-") && g_file_test(path, G_FILE_TEST_IS_REGULAR)
-            ? map_file(path, error)
-            : map_pipe(path, error);
-    if (!recording->input) {
+    GBytes *data =
+        recording_map(recording, (const char *[]){ path, NULL }, error);
+
+    if (!data) {
         return false;
     }
-    if (!g_bytes_get_size(recording->input)) {
+    if (!g_bytes_get_size(data)) {
         return fail(error, "the file is empty");
     }
-    if (perf_data_recognise(recording->input)) {
-        return perf_data_read(recording, directory, options, error);
+    if (perf_data_recognise(data)) {
+        return check_options(options, INPUT_PERF_DATA, error) &&
+               perf_data_read(recording, data, directory, options, error);
     }
-    if (ini_has_section(recording->input, "snapshot")) {
-        return snapshot_read(recording, path, options, error);
+    if (ini_has_section(data, "snapshot")) {
+        return read_snapshot(recording, path, options, error);
     }
-    return raw_read(recording, options, error);
+    return raw_read(recording, data, options, error) &&
+           check_options(options, INPUT_RAW, error);
 }
 
 static bool read_input(SlRecording *recording, const char *path,
@@ -149,7 +229,7 @@ static bool read_input(SlRecording *recording, const char *path,
             continue;
         }
         if (i == 0) {
-            return snapshot_read(recording, file, options, error);
+            return read_snapshot(recording, file, options, error);
         }
         if (i == 1) {
             g_autofree char *above = g_build_filename(path, "..", NULL);
@@ -170,6 +250,8 @@ SlRecording *sl_recording_open(const char *path, const SlOpenOptions *options,
 
     options = options ? options : &defaults;
     recording->sources = g_ptr_array_new_with_free_func(g_free);
+    recording->inputs =
+        g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     recording->streams = array_new(SlStream);
     recording->records = array_new(SlRecord);
     recording->warnings = g_ptr_array_new_null_terminated(1, g_free, true);
@@ -201,7 +283,7 @@ void sl_recording_free(SlRecording *recording)
     g_ptr_array_unref(recording->sources);
     g_ptr_array_unref(recording->warnings);
     g_clear_pointer(&recording->tasks, tasks_free);
-    g_clear_pointer(&recording->input, g_bytes_unref);
+    g_ptr_array_unref(recording->inputs);
     image_free(recording->image);
     g_string_chunk_free(recording->strings);
     g_free(recording);

@@ -8,7 +8,7 @@
 #define DECODER_INPUT_RECORDING_H
 
 #include "decoder/code/image.h"
-#include "decoder/util.h"
+#include "decoder/input/ini.h"
 
 /* Which field of a context holds Linux's thread ID. */
 typedef enum TidField {
@@ -35,11 +35,14 @@ struct SlRecording {
     SlEvent event;
     TidField tid_field;
     Clock clock;
-    GBytes *input; /* a file that holds trace; snapshots have theirs in IMAGE */
+    GPtrArray *inputs; /* GBytes: the files that hold trace */
 };
 
 const char *recording_string(SlRecording *recording, const char *format, ...)
     G_GNUC_PRINTF(2, 3);
+
+/* A printable copy. */
+const char *recording_name(SlRecording *recording, const char *name);
 void recording_warn(SlRecording *recording, const char *format, ...)
     G_GNUC_PRINTF(2, 3);
 SlSource *recording_add_source(SlRecording *recording);
@@ -53,13 +56,21 @@ void recording_add_dump(SlRecording *recording, const char *name,
                         const SlSource *source, GBytes *data,
                         SlFraming framing);
 
+/* PATHS, one after the other; "-" is standard input. RECORDING owns the result.
+ */
+GBytes *recording_map(SlRecording *recording, const char *const *paths,
+                      GError **error);
+
+Ini *recording_read_ini(SlRecording *recording, const char *path,
+                        GError **error);
+
 /* The readers. DIRECTORY is where perf would keep kcore_dir, or NULL. */
 bool perf_data_recognise(GBytes *data);
-bool perf_data_read(SlRecording *recording, const char *directory,
+bool perf_data_read(SlRecording *recording, GBytes *data, const char *directory,
                     const SlOpenOptions *options, GError **error);
 bool snapshot_read(SlRecording *recording, const char *ini_path,
                    const SlOpenOptions *options, GError **error);
-bool raw_read(SlRecording *recording, const SlOpenOptions *options,
-              GError **error);
+bool raw_read(SlRecording *recording, GBytes *data,
+              const SlOpenOptions *options, GError **error);
 
 #endif

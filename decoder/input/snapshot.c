@@ -15,24 +15,26 @@ typedef struct Snapshot {
     const char *directory;
     GPtrArray *devices; /* Ini */
     const Ini *trace;
+    const char *only; /* SlOpenOptions.buffer */
 } Snapshot;
 
 static Ini *read_ini(const Snapshot *s, const char *name, GError **error)
 {
     g_autofree char *path = ini_find_file(s->directory, name);
 
-    return ini_read(path, error);
+    return recording_read_ini(s->recording, path, error);
 }
 
-static const Ini *find_device(const Snapshot *s, const char *name)
+/* Returns its place in the list, from 1, or 0. */
+static unsigned find_device(const Snapshot *s, const char *name)
 {
     for (size_t i = 0; i < s->devices->len; i++) {
         if (ini_equal(ini_get(s->devices->pdata[i], "device", "name", NULL),
                       name)) {
-            return s->devices->pdata[i];
+            return i + 1;
         }
     }
-    return NULL;
+    return 0;
 }
 
 static unsigned parse_space(const char *name)
@@ -84,7 +86,8 @@ static bool add_dump(Snapshot *s, const Ini *ini, const char *section,
     }
     path = ini_find_file(s->directory, file);
     image_add_dump(s->recording->image, path, address, length, offset,
-                   parse_space(ini_get(ini, section, "space", NULL)));
+                   parse_space(ini_get(ini, section, "space", NULL)),
+                   s->devices->len);
     return true;
 }
 
@@ -96,6 +99,7 @@ static bool add_device(Snapshot *s, const char *file, GError **error)
         return false;
     }
     g_ptr_array_add(s->devices, ini);
+    s->recording->image->last_memory = s->devices->len;
     for (size_t i = 0; i < ini->n_entries; i++) {
         const IniEntry *entry = &ini->entries[i];
 
@@ -107,17 +111,28 @@ static bool add_device(Snapshot *s, const char *file, GError **error)
     return ini_get(ini, "device", "name", error);
 }
 
+/* REFERENCE is a name, or "@" and a location. */
+static bool refers_to(const char *reference, const Ini *device)
+{
+    bool located = reference[0] == '@';
+
+    return ini_equal(
+        reference + located,
+        ini_get(device, "device", located ? "location" : "name", NULL));
+}
+
 /* A core's number is the one that ends its name. */
-static void find_core(const Snapshot *s, SlSource *source)
+static void find_core(const Snapshot *s, const Ini *device, SlSource *source)
 {
     const IniEntry *entry = NULL;
 
     while ((entry = ini_next(s->trace, "core_trace_sources", entry))) {
-        const Ini *core = find_device(s, entry->key);
-        const char *digits = strchr(entry->key, 0);
+        unsigned core =
+            refers_to(entry->value, device) ? find_device(s, entry->key) : 0;
+        const char *digits = strchr(entry->key, 0), *type;
         uint64_t cpu;
 
-        if (!core || !ini_equal(entry->value, source->name)) {
+        if (!core) {
             continue;
         }
         while (digits > entry->key && g_ascii_isdigit(digits[-1])) {
@@ -126,30 +141,20 @@ static void find_core(const Snapshot *s, SlSource *source)
         if (parse_number(digits, &cpu) && cpu <= G_MAXINT16) {
             source->cpu = cpu;
         }
-        if (ini_get(core, "device", "type", NULL)) {
-            source->core = recording_string(
-                s->recording, "%s", ini_get(core, "device", "type", NULL));
-        }
+        type = ini_get(s->devices->pdata[core - 1], "device", "type", NULL);
+        source->core = type ? recording_string(s->recording, "%s", type) : NULL;
+        source->memory = core;
     }
 }
 
-static bool add_stream(Snapshot *s, const char *name, const char *buffer,
+static bool add_stream(Snapshot *s, const Ini *device, const char *buffer,
                        GBytes *data, SlFraming framing, GError **error)
 {
-    const Ini *device = find_device(s, name);
+    const char *name = ini_get(device, "device", "name", NULL);
+    const char *type = ini_get(device, "device", "type", error);
     SlProtocol protocol;
     SlSource *source;
-    const char *type;
 
-    if (!device) {
-        recording_warn(s->recording,
-                       "%s names %s, which is not in the "
-                       "device list",
-                       s->trace->name, name);
-        return true;
-    }
-    name = ini_get(device, "device", "name", NULL);
-    type = ini_get(device, "device", "type", error);
     if (!type) {
         return false;
     }
@@ -166,29 +171,34 @@ static bool add_stream(Snapshot *s, const char *name, const char *buffer,
                     "none",
                     device->name);
     }
-    find_core(s, source);
+    find_core(s, device, source);
     recording_add_dump(s->recording,
                        recording_string(s->recording, "%s/%s", buffer, name),
                        source, data, framing);
     return true;
 }
 
+/* Without the empty items that a stray comma makes. */
 static GStrv split_list(const char *list)
 {
-    GStrv items = g_strsplit(list, ",", -1);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_auto(GStrv) items = g_strsplit(list, ",", -1);
 
     for (char **item = items; *item; item++) {
-        g_strstrip(*item);
+        if (*g_strstrip(*item)) {
+            g_strv_builder_add(builder, *item);
+        }
     }
-    return items;
+    return g_strv_builder_end(builder);
 }
 
-static bool list_has(const char *list, const char *name)
+/* A source that was replicated to several buffers is read from the first. */
+static bool reads_from(const Snapshot *s, const char *list, const char *buffer)
 {
     g_auto(GStrv) items = split_list(list);
 
-    for (char **item = items; *item; item++) {
-        if (ini_equal(*item, name)) {
+    for (char **item = items; *item && (item == items || s->only); item++) {
+        if (ini_equal(*item, buffer)) {
             return true;
         }
     }
@@ -215,31 +225,83 @@ static bool parse_format(const Snapshot *s, const char *section,
     return true;
 }
 
-static bool add_buffer(Snapshot *s, const char *section, const char *only,
+/* A buffer may be split over a list of files. */
+static GBytes *read_buffer(Snapshot *s, const char *list, GError **error)
+{
+    g_auto(GStrv) paths = split_list(list);
+
+    for (char **path = paths; *path; path++) {
+        g_autofree char *name = *path;
+
+        *path = ini_find_file(s->directory, name);
+        /* A device would be copied without end. */
+        if (!binary_contents(image_file(s->recording->image, *path), error)) {
+            return NULL;
+        }
+    }
+    return recording_map(s->recording, (const char **)paths, error);
+}
+
+static bool add_listed_sources(Snapshot *s, const char *buffer, GBytes *data,
+                               SlFraming framing, GError **error)
+{
+    const IniEntry *entry = NULL;
+
+    while ((entry = ini_next(s->trace, "source_buffers", entry))) {
+        unsigned device;
+
+        if (!reads_from(s, entry->value, buffer)) {
+            continue;
+        }
+        device = find_device(s, entry->key);
+        if (!device) {
+            recording_warn(s->recording,
+                           "%s names %s, which is not in the device list",
+                           s->trace->name, entry->key);
+        } else if (!add_stream(s, s->devices->pdata[device - 1], buffer, data,
+                               framing, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool add_all_sources(Snapshot *s, const char *buffer, GBytes *data,
+                            SlFraming framing, GError **error)
+{
+    for (size_t i = 0; i < s->devices->len; i++) {
+        const Ini *device = s->devices->pdata[i];
+
+        if (ini_get(device, "device", "type", NULL) &&
+            !add_stream(s, device, buffer, data, framing, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A buffer that is ALONE need not have its sources listed. */
+static bool add_buffer(Snapshot *s, const char *section, bool alone,
                        GError **error)
 {
     const char *name = ini_get(s->trace, section, "name", error);
     const char *file = name ? ini_get(s->trace, section, "file", error) : NULL;
-    const IniEntry *entry = NULL;
-    g_autofree char *path = NULL;
     SlFraming framing;
     GBytes *data;
 
     if (!file || !parse_format(s, section, &framing, error)) {
         return false;
     }
-    if (only && !ini_equal(only, name)) {
+    if (s->only && !ini_equal(s->only, name)) {
         return true;
     }
-    path = ini_find_file(s->directory, file);
-    data = binary_contents(image_file(s->recording->image, path), error);
-    while (data && (entry = ini_next(s->trace, "source_buffers", entry))) {
-        if (list_has(entry->value, name) &&
-            !add_stream(s, entry->key, name, data, framing, error)) {
-            return false;
-        }
+    data = read_buffer(s, file, error);
+    if (!data) {
+        return false;
     }
-    return data;
+    return alone && !ini_next(s->trace, "source_buffers", NULL)
+               ? add_all_sources(s, name, data, framing, error)
+               : add_listed_sources(s, name, data, framing, error);
 }
 
 bool snapshot_read(SlRecording *recording, const char *ini_path,
@@ -248,8 +310,8 @@ bool snapshot_read(SlRecording *recording, const char *ini_path,
     g_autoptr(GPtrArray) devices =
         g_ptr_array_new_with_free_func((GDestroyNotify)ini_free);
     g_autofree char *directory = g_path_get_dirname(ini_path);
-    Snapshot s = { recording, directory, devices };
-    g_autoptr(Ini) top = ini_read(ini_path, error);
+    Snapshot s = { recording, directory, devices, .only = options->buffer };
+    g_autoptr(Ini) top = recording_read_ini(recording, ini_path, error);
     const char *text = top ? ini_get(top, "trace", "metadata", error) : NULL;
     g_autoptr(Ini) trace = text ? read_ini(&s, text, error) : NULL;
     g_auto(GStrv) buffers = NULL;
@@ -271,7 +333,7 @@ bool snapshot_read(SlRecording *recording, const char *ini_path,
     }
     buffers = split_list(text);
     for (char **buffer = buffers; *buffer; buffer++) {
-        if (**buffer && !add_buffer(&s, *buffer, options->buffer, error)) {
+        if (!add_buffer(&s, *buffer, !buffers[1], error)) {
             return false;
         }
     }

@@ -10,8 +10,7 @@
 #define ARENA_BLOCKS 1024
 #define CACHE_LINE 64
 
-/* 48 MiB with their table. Each process has its own, so there must be a limit.
- */
+/* 48 MiB with their table. Each process has its own blocks, hence a limit. */
 #define MAX_BLOCKS (1 << 19)
 
 Block block_unknown = { .next = { &block_unknown, &block_unknown } };

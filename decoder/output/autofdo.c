@@ -22,7 +22,7 @@
 /* A function, or a copy of it that was inlined into another body. */
 typedef struct Body {
     uint64_t total, entries;
-    GTree *places; /* Place, by place_key() */
+    GTree *places; /* Place, by line offset and discriminator */
 } Body;
 
 typedef struct Place {
@@ -243,6 +243,12 @@ static void write_place(Text *out, GTreeNode *at, int indent)
                 key >> 16, key & 0xffff);
 }
 
+static void write_count(Text *out, GTreeNode *named, uint64_t count)
+{
+    text_put_name(out, g_tree_node_key(named));
+    text_printf(out, ":%" PRIu64, count);
+}
+
 static void write_body(Text *out, const Body *body, int indent)
 {
     tree_for_each(at, body->places) {
@@ -252,8 +258,8 @@ static void write_body(Text *out, const Body *body, int indent)
             write_place(out, at, indent);
             text_printf(out, "%" PRIu64, place->count);
             tree_for_each(call, place->calls) {
-                text_printf(out, " %s:%" PRIu64, (char *)g_tree_node_key(call),
-                            *(uint64_t *)g_tree_node_value(call));
+                text_puts(out, " ");
+                write_count(out, call, *(uint64_t *)g_tree_node_value(call));
             }
             text_puts(out, "\n");
         }
@@ -261,8 +267,8 @@ static void write_body(Text *out, const Body *body, int indent)
             const Body *inner = g_tree_node_value(inlined);
 
             write_place(out, at, indent);
-            text_printf(out, "%s:%" PRIu64 "\n",
-                        (char *)g_tree_node_key(inlined), inner->total);
+            write_count(out, inlined, inner->total);
+            text_puts(out, "\n");
             write_body(out, inner, indent + 1);
         }
     }
@@ -279,9 +285,8 @@ static bool write_autofdo(Text *out, const Profile *profile)
     tree_for_each(function, functions) {
         Body *body = g_tree_node_value(function);
 
-        text_printf(out, "%s:%" PRIu64 ":%" PRIu64 "\n",
-                    (char *)g_tree_node_key(function), add_up(body),
-                    body->entries);
+        write_count(out, function, add_up(body));
+        text_printf(out, ":%" PRIu64 "\n", body->entries);
         write_body(out, body, 1);
     }
     return found;

@@ -25,20 +25,21 @@ typedef struct Writer {
 static void write_end(const Writer *writer, uint64_t address)
 {
     const Symbol *symbol = symbols_find(writer->symbols, address);
-    const char *plt = symbol ? strstr(symbol->name, "@plt") : NULL;
+    g_autoptr(GString) name = NULL;
 
     if (!symbol) {
         text_puts(writer->out, "0 [unknown] 0 ");
         return;
     }
-    if (plt) {
-        text_printf(writer->out, "1 %.*s@PLT", (int)(plt - symbol->name),
-                    symbol->name);
-    } else {
-        text_printf(writer->out, symbol->local_index ? "1 %s/%u" : "1 %s",
-                    symbol->name, symbol->local_index);
+    name = append_printable(g_string_new(NULL), symbol->name);
+    g_string_replace(name, "\\", "\\\\", 0);
+    g_string_replace(name, " ", "\\ ", 0);
+    g_string_replace(name, "@plt", "@PLT", 1);
+    if (symbol->local_index) {
+        g_string_append_printf(name, "/%u", symbol->local_index);
     }
-    text_printf(writer->out, " %" PRIx64 " ", address - symbol->start);
+    text_printf(writer->out, "1 %s %" PRIx64 " ", name->str,
+                address - symbol->start);
 }
 
 static void write_branch(const Writer *writer, uint64_t from, uint64_t to,

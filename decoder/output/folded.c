@@ -71,7 +71,7 @@ static void write_stack(Text *out, const Node *leaf, GPtrArray *path)
         Function *function = g_ptr_array_remove_index(path, path->len - 1);
 
         if (!function->text) {
-            function->text = g_strdelimit(g_strdup(function->name), ";\n", '_');
+            function->text = g_strdelimit(g_strdup(function->name), ";", '_');
         }
         text_puts(out, function->text);
         text_puts(out, path->len ? ";" : " ");

@@ -28,14 +28,14 @@ void append_location(GString *text, const SlSpace *space, uint64_t address)
     if (at.symbol) {
         g_autofree char *name = demangle(at.symbol);
 
-        g_string_append(text, name);
+        append_printable(text, name);
         g_string_append(text, "+0x");
         append_hex(text, address - at.start, 0);
     } else {
         g_string_append(text, "[unknown]");
     }
     g_string_append(text, " (");
-    g_string_append(text, at.file ? at.file : "[unknown]");
+    append_printable(text, at.file ? at.file : "[unknown]");
     g_string_append_c(text, ')');
 }
 
@@ -95,12 +95,14 @@ void prefix_write(Prefix *prefix, Text *out, const SlThread *thread, int cpu,
 
     if (recent->thread != thread || recent->cpu != cpu ||
         recent->second != second) {
+        g_autofree char *comm = printable(thread->comm);
+
         *recent = (struct PrefixText){ thread, cpu, second };
         recent->length = g_snprintf(
             recent->text, sizeof(recent->text),
-            prefix->in_seconds ? "%16.16s %5d/%-5d [%03d] %5" PRIu64 "."
-                               : "%16.16s %5d/%-5d [%03d] ",
-            thread->comm, thread->pid, thread->tid, cpu, second);
+            prefix->in_seconds ? "%16.60s %5d/%-5d [%03d] %5" PRIu64 "."
+                               : "%16.60s %5d/%-5d [%03d] ",
+            comm, thread->pid, thread->tid, cpu, second);
     }
     memcpy(p, recent->text, sizeof(recent->text));
     p += recent->length;

@@ -59,7 +59,7 @@ typedef struct Prefix {
         int cpu;
         uint64_t second; /* TEXT ends with it, if the time is in seconds */
         size_t length;
-        char text[96];
+        char text[128];
     } recent[16];
 } Prefix;
 

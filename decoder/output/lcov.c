@@ -54,6 +54,13 @@ static void merge_items(GArray *array, bool sum)
     g_array_set_size(array, n);
 }
 
+static const char *keep_name(Coverage *coverage, const char *name)
+{
+    g_autofree char *safe = printable(name);
+
+    return g_string_chunk_insert_const(coverage->strings, safe);
+}
+
 static const char *full_path(Coverage *coverage, const Subprogram *subprogram,
                              const char *file)
 {
@@ -62,7 +69,7 @@ static const char *full_path(Coverage *coverage, const Subprogram *subprogram,
                                 ? g_canonicalize_filename(file, directory)
                                 : g_strdup(file);
 
-    return g_string_chunk_insert_const(coverage->strings, path);
+    return keep_name(coverage, path);
 }
 
 static void add_function(void *opaque, const Subprogram *subprogram)
@@ -83,8 +90,7 @@ static void add_function(void *opaque, const Subprogram *subprogram)
     }
     *(Item *)array_add(items) = (Item){
         full_path(coverage, subprogram, lines[0].file),
-        g_string_chunk_insert_const(coverage->strings,
-                                    die_symbol(subprogram->die)),
+        keep_name(coverage, die_symbol(subprogram->die)),
         lines[0].number,
         profile_count(coverage->profile, subprogram->entry, 0),
     };

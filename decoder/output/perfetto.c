@@ -35,7 +35,8 @@ static char *json_quote(const char *text)
 
 static void write_name(Perfetto *perfetto, const Track *track, const char *of)
 {
-    g_autofree char *name = json_quote(track->comm);
+    g_autofree char *comm = printable(track->comm);
+    g_autofree char *name = json_quote(comm);
 
     text_printf(perfetto->out,
                 "%s0,\"ph\":\"M\",\"name\":\"%s_name\",\"args\":{\"name\":%s}}",

@@ -13,8 +13,7 @@
 /* Returns false, having written nothing, if the file lacks what it takes. */
 typedef bool ProfileWriter(Text *out, const Profile *profile);
 
-/* Write the profile of --binary, or of every file. NEEDS says what they lack.
- */
+/* Write the profile of --binary, or of every file. NEEDS is for a message. */
 void write_profiles(Report *report, ProfileWriter *write, const char *needs);
 
 #endif

@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "decoder/input/recording.h"
 #include "decoder/output/report.h"
 
 #define MAX_LAST_BRANCH 1024
@@ -100,16 +101,24 @@ bool sl_report_check(const SlReportOptions *options, size_t n, GError **error)
                : format != NULL;
 }
 
+static void add_lines(GStrvBuilder *builder, const char *const *lines)
+{
+    for (; *lines; lines++) {
+        g_autofree char *line = printable(*lines);
+
+        g_strv_builder_add(builder, line);
+    }
+}
+
 GStrv report_problems(const Report *report)
 {
     g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
     g_auto(GStrv) found = tally_describe(&report->pass.tally);
 
     for (size_t i = 0; i < report->n_recordings; i++) {
-        g_strv_builder_addv(
-            lines, (const char **)sl_recording_warnings(report->recordings[i]));
+        add_lines(lines, sl_recording_warnings(report->recordings[i]));
     }
-    g_strv_builder_addv(lines, (const char **)found);
+    add_lines(lines, (const char *const *)found);
     return g_strv_builder_end(lines);
 }
 
@@ -130,35 +139,78 @@ static void fail_on_file(Report *report, const char *path)
                                          path, g_strerror(errno)));
 }
 
-/*
- * A regular file is replaced only by a finished report. Until then it is still
- * whole, should the report fail or the file be one that it reads.
- */
-static void write_file(Report *report, const Format *format, const char *path)
+void report_draft(const Report *report, const char *path)
+{
+    if (report->options->draft) {
+        report->options->draft(path);
+    }
+}
+
+static void write_and_close(Report *report, const Format *format,
+                            const char *path)
+{
+    format->write(report);
+    text_flush(&report->out);
+    if (close(report->out.fd)) {
+        fail_on_file(report, path);
+    }
+}
+
+static bool refuse_input(Report *report, const char *path,
+                         const struct stat *file)
+{
+    for (size_t i = 0; file && i < report->n_recordings; i++) {
+        if (image_uses(report->recordings[i]->image, file)) {
+            pass_fail(&report->pass,
+                      g_error_new(SL_ERROR, 0,
+                                  "-o would overwrite the input %s", path));
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Only a finished report takes the place of OLD, which may be NULL. */
+static void replace_file(Report *report, const Format *format, const char *path,
+                         const struct stat *old)
 {
     g_autofree char *real = realpath(path, NULL);
     const char *final = real ? real : path;
-    g_autofree char *draft = NULL;
-    struct stat status;
+    g_autofree char *draft = g_strconcat(final, ".XXXXXX", NULL);
 
-    if (!stat(path, &status) && !S_ISREG(status.st_mode)) {
-        report->out.fd = open(path, O_WRONLY | O_CLOEXEC);
-    } else {
-        draft = g_strconcat(final, ".XXXXXX", NULL);
-        report->out.fd = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666);
-    }
+    report->out.fd = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC,
+                                    old ? old->st_mode & 0777 : 0666);
     if (report->out.fd < 0) {
         fail_on_file(report, path);
         return;
     }
-    format->write(report);
-    text_flush(&report->out);
-    if (close(report->out.fd) ||
-        (draft && !report->pass.error && rename(draft, final))) {
+    report_draft(report, draft);
+    write_and_close(report, format, path);
+    /* Programs and libraries are found only as the trace reaches them. */
+    if (!report->pass.error && !refuse_input(report, path, old) &&
+        rename(draft, final)) {
         fail_on_file(report, path);
     }
-    if (draft && report->pass.error) {
+    if (report->pass.error) {
         unlink(draft);
+    }
+    report_draft(report, NULL);
+}
+
+static void write_file(Report *report, const Format *format, const char *path)
+{
+    struct stat old;
+
+    if (stat(path, &old)) {
+        replace_file(report, format, path, NULL);
+    } else if (S_ISREG(old.st_mode)) {
+        if (!refuse_input(report, path, &old)) {
+            replace_file(report, format, path, &old);
+        }
+    } else if ((report->out.fd = open(path, O_WRONLY | O_CLOEXEC)) < 0) {
+        fail_on_file(report, path);
+    } else {
+        write_and_close(report, format, path);
     }
 }
 

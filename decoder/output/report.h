@@ -27,6 +27,9 @@ FormatFunc format_calls, format_perfetto, format_folded;
 FormatFunc format_lcov, format_autofdo, format_bolt;
 FormatFunc format_snapshot;
 
+/* PATH is an unfinished file; NULL once it is finished or gone. */
+void report_draft(const Report *report, const char *path);
+
 /* The readers' warnings, the losses and the missing code. */
 GStrv report_problems(const Report *report);
 

@@ -22,8 +22,8 @@
 #define SLICE 4096
 
 typedef struct Dump {
-    uint64_t start, last, offset;
-    Binary *binary;
+    uint64_t start, last;
+    const uint8_t *code;
 } Dump;
 
 typedef struct Export {
@@ -56,6 +56,20 @@ static void save(Export *export, const char *name, const void *data,
     }
 }
 
+static const uint8_t *code_at(const Dump *dump, uint64_t address)
+{
+    return dump->code + (address - dump->start);
+}
+
+/* Only where both have code. */
+static bool dumps_differ(const Dump *a, const Dump *b)
+{
+    uint64_t start = MAX(a->start, b->start), last = MIN(a->last, b->last);
+
+    return code_at(a, start) != code_at(b, start) &&
+           memcmp(code_at(a, start), code_at(b, start), last - start + 1) != 0;
+}
+
 static void note_code(Export *export, uint64_t address)
 {
     Region *region = &export->known;
@@ -67,22 +81,17 @@ static void note_code(Export *export, uint64_t address)
     if (!region->code) {
         return;
     }
-    dump.binary = region->mapping->binary;
+    dump = (Dump){ region->start, region->last, region->code };
     if (i < export->dumps->len && dumps[i].start <= address) {
-        export->conflict |=
-            dumps[i].binary != dump.binary ||
-            dumps[i].offset - dumps[i].start !=
-                region->mapping->offset - region->mapping->start;
+        export->conflict = export->conflict || dumps_differ(&dump, &dumps[i]);
         region->start = MAX(region->start, dumps[i].start);
         region->last = MIN(region->last, dumps[i].last);
         return;
     }
-    dump.start = region->start =
-        MAX(region->start, i ? dumps[i - 1].last + 1 : 0);
-    dump.last = region->last = MIN(
-        region->last, i < export->dumps->len ? dumps[i].start - 1 : UINT64_MAX);
-    dump.offset =
-        region->mapping->offset + (dump.start - region->mapping->start);
+    region->start = MAX(region->start, i ? dumps[i - 1].last + 1 : 0);
+    region->last = MIN(region->last, i < export->dumps->len ? dumps[i].start - 1
+                                                            : UINT64_MAX);
+    dump = (Dump){ region->start, region->last, code_at(&dump, region->start) };
     g_array_insert_val(export->dumps, i, dump);
 }
 
@@ -183,18 +192,15 @@ static char *write_code(Export *export)
 
     for (size_t i = 0; i < export->dumps->len; i++) {
         const Dump *dump = &g_array_index(export->dumps, Dump, i);
-        const uint8_t *code =
-            (const uint8_t *)g_bytes_get_data(dump->binary->contents, NULL) +
-            dump->offset;
         uint64_t size = (dump->last - dump->start + 1) & ~UINT64_C(1);
         g_autofree char *name = g_strdup_printf("code%zu.bin", i + 1);
         char *path =
             g_build_filename(export->report->options->output, name, NULL);
-        char *key = g_strdup_printf("%p %" PRIx64, code, size);
+        char *key = g_strdup_printf("%p %" PRIx64, dump->code, size);
         const char *twin = g_hash_table_lookup(saved, key);
 
         if (!twin || link(twin, path)) {
-            save(export, name, code, size);
+            save(export, name, dump->code, size);
         }
         g_hash_table_insert(saved, key, path);
         g_string_append_printf(sections,
@@ -286,8 +292,11 @@ void format_snapshot(Report *report)
         fail_in(&export, g_strerror(errno));
         return;
     }
+    report_draft(report, path);
     write_trace(&export);
-    close(report->out.fd);
+    if (close(report->out.fd)) {
+        fail_in(&export, g_strerror(errno));
+    }
     if (export.conflict) {
         /* It would decode to something that never ran. */
         fail_in(&export,
@@ -299,4 +308,5 @@ void format_snapshot(Report *report)
     } else {
         write_metadata(&export);
     }
+    report_draft(report, NULL);
 }

@@ -42,6 +42,13 @@ void text_write_long(Text *text, const void *data, size_t size)
     }
 }
 
+void text_put_name(Text *text, const char *name)
+{
+    g_autofree char *safe = printable(name);
+
+    text_puts(text, safe);
+}
+
 void text_printf(Text *text, const char *format, ...)
 {
     g_autofree char *string = NULL;

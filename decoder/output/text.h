@@ -21,6 +21,9 @@ typedef struct Text {
 
 void text_flush(Text *text);
 void text_write_long(Text *text, const void *data, size_t size);
+
+/* As append_printable(). */
+void text_put_name(Text *text, const char *name);
 void text_printf(Text *text, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Room for SIZE bytes, to be filled and then given to text_commit(). */

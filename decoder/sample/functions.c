@@ -26,6 +26,7 @@ static void function_free(void *data)
     Function *function = data;
 
     g_free(function->name);
+    g_free(function->file);
     g_free(function->text);
     g_free(function);
 }
@@ -52,8 +53,11 @@ static Function *intern(Functions *functions, const char *symbol,
     Function *function = g_hash_table_lookup(functions->by_name, key);
 
     if (!function) {
+        g_autofree char *name = demangle(symbol);
+
         function = g_new(Function, 1);
-        *function = (Function){ demangle(symbol), file, function };
+        *function = (Function){ printable(name), file ? printable(file) : NULL,
+                                function };
         g_hash_table_insert(functions->by_name, g_steal_pointer(&key),
                             function);
     }

@@ -10,8 +10,9 @@
 #include "decoder/util.h"
 
 typedef struct Function {
-    char *name;       /* demangled */
-    const char *file; /* without its directory; NULL for what is no code */
+    /* Both are printable. */
+    char *name; /* demangled */
+    char *file; /* without its directory; NULL for what is no code */
     /*
      * Itself, if it has a symbol. Otherwise the one function that stands for
      * all of its file's nameless code, since its extent is unknown.

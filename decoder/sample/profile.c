@@ -45,14 +45,33 @@ static void profile_free(void *data)
     g_free(profile);
 }
 
+/* Stripping changes the ELF header, which the first segment may include. */
+static bool same_segment(const Binary *a, const Binary *b, size_t i)
+{
+    const Segment *in_a = &g_array_index(a->segments, Segment, i);
+    const Segment *in_b = &g_array_index(b->segments, Segment, i);
+    const uint8_t *code_a = g_bytes_get_data(a->contents, NULL);
+    const uint8_t *code_b = g_bytes_get_data(b->contents, NULL);
+    size_t skip = in_a->offset ? 0 : MIN(in_a->size, sizeof(Elf64_Ehdr));
+
+    return in_a->address == in_b->address && in_a->size == in_b->size &&
+           !memcmp(code_a + in_a->offset + skip, code_b + in_b->offset + skip,
+                   in_a->size - skip);
+}
+
 static bool same_program(Binary *a, Binary *b)
 {
-    g_autofree char *id_a = binary_own_build_id(a),
-                    *id_b = binary_own_build_id(b);
-    g_autofree char *name_a = g_path_get_basename(a->name);
-    g_autofree char *name_b = g_path_get_basename(b->name);
+    g_autofree char *id_a = binary_own_build_id(a);
+    g_autofree char *id_b = binary_own_build_id(b);
+    bool same = a->segments->len == b->segments->len;
 
-    return id_a || id_b ? !g_strcmp0(id_a, id_b) : !strcmp(name_a, name_b);
+    if (id_a || id_b) {
+        return !g_strcmp0(id_a, id_b);
+    }
+    for (size_t i = 0; same && i < a->segments->len; i++) {
+        same = same_segment(a, b, i);
+    }
+    return same;
 }
 
 static Profile *new_profile(Collector *collector, Binary *binary)

@@ -32,8 +32,7 @@ typedef enum Pending {
 typedef struct Stack {
     const SlThread *thread;
     int cpu;
-    /* It never runs backwards. If the trace is timeless: instructions so far.
-     */
+    /* Never runs backwards. If the trace is timeless: instructions so far. */
     uint64_t time;
     Frame *frames; /* outermost first */
     size_t depth, capacity;

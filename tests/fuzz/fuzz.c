@@ -19,13 +19,13 @@ void fuzz_save(const char *name, const void *data, size_t size)
 void fuzz_decode(const char *path, const SlOpenOptions *options,
                  SlEngine engine, unsigned choice)
 {
-    static const char *const formats[] = { "summary", "ranges",   "branches",
-                                           "folded",  "perfetto", "lcov" };
+    static const char *const formats[] = { "summary", "ranges", "branches",
+                                           "calls",   "folded", "perfetto",
+                                           "lcov" };
     g_autoptr(GError) error = NULL;
     g_autoptr(SlRecording) recording = sl_recording_open(path, options, &error);
     SlReportOptions report = {
         .format = formats[choice % G_N_ELEMENTS(formats)],
-        .output = "/dev/null",
         .samples.engine = engine,
         .threads = 1,
     };

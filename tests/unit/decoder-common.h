@@ -76,8 +76,7 @@ size_t assert_engines_agree(SlRecording *recording);
 /* The text of a report. */
 char *report_text(SlRecording *recording, SlReportOptions options);
 
-/* Its ranges, as "start-end" in hexadecimal, and its other elements in words.
- */
+/* Its ranges, as "start-end" in hexadecimal, and other elements in words. */
 char *describe_stream(SlRecording *recording, size_t stream);
 
 #endif

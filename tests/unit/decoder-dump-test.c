@@ -55,6 +55,8 @@ static void save_snapshot(const char *const *changes, bool upper,
     }
     save("bin/code", code, sizeof(code));
     save("trace.bin", trace, sizeof(trace));
+    save("head.bin", trace, 5);
+    save("tail.bin", trace + 5, sizeof(trace) - 5);
 }
 
 static void assert_reads(const char *path, const SlOpenOptions *options,
@@ -82,6 +84,11 @@ static void test_spellings(void)
         { LIST("=", " \t= ", "\n", " \n\n\t", "[", "[ ", "]", " ]", "(",
                " (") },
         { LIST("\n", " ; why\n# and wherefore\n", "bin/code", "\"bin/code\"") },
+        /* What the format allows, though trc_pkt_lister does not. */
+        { LIST("[source_buffers]\nete=etb\n", "") },
+        { LIST("cpu_3=ete", "cpu_3=@ap:1", "type=ETE",
+               "type=ETE\nlocation=ap:1") },
+        { LIST("etb\nfile=trace.bin", "etb\nfile=head.bin, tail.bin") },
     };
 
     for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
@@ -90,6 +97,44 @@ static void test_spellings(void)
         assert_reads(".", NULL, 3);
         assert_reads("snapshot.ini", NULL, 3);
     }
+}
+
+/* The same trace in two buffers counts once. */
+static void test_replicated(void)
+{
+    g_autoptr(SlRecording) recording = NULL;
+    size_t n;
+
+    save_snapshot(
+        LIST(
+            "buffers=one,",
+            "buffers=one,two\n[two]\nname=tpiu\nfile=trace.bin\nformat=source_data",
+            "ete=etb", "ete=etb,tpiu"),
+        false, NULL);
+    recording = open_recording(".", NULL);
+    g_assert_cmpstr(sl_recording_streams(recording, &n)->name, ==, "etb/ete");
+    g_assert_cmpuint(n, ==, 1);
+    assert_reads(".", &(SlOpenOptions){ .buffer = "tpiu" }, 3);
+}
+
+/* Another core, listed first, has other code at the same address. */
+static void test_own_memory(void)
+{
+    static const char other[] =
+        "[device]\nname=other\n[dump]\nfile=other.bin\naddress=0x1004\n";
+    static const uint32_t other_code[] = { RET };
+
+    save("other.ini", other, strlen(other));
+    save("other.bin", other_code, sizeof(other_code));
+    save_snapshot(LIST("device0=", "other=other.ini\ndevice0="), false, NULL);
+    assert_reads(".", NULL, 3);
+
+    /* With none of its own there, a core sees what the others list. */
+    save("other.bin", code + 1, sizeof(code) - 4);
+    save_snapshot(
+        LIST("device0=", "other=other.ini\ndevice0=", "0x1004", "0x9004"),
+        false, NULL);
+    assert_reads(".", NULL, 3);
 }
 
 static void test_mistakes(void)
@@ -162,6 +207,8 @@ int main(int argc, char **argv)
 {
     decoder_test_init(&argc, &argv);
     add_test("/dump/snapshot-spellings", test_spellings);
+    add_test("/dump/snapshot-replicated", test_replicated);
+    add_test("/dump/snapshot-own-memory", test_own_memory);
     add_test("/dump/snapshot-mistakes", test_mistakes);
     add_test("/dump/raw", test_raw);
     add_test("/dump/foreign", test_foreign);

@@ -37,15 +37,20 @@ static const uint8_t trace[] = {
 };
 /* clang-format on */
 
-static SlRecording *open_program(void)
+static SlRecording *open_named(const char *file, const TestSymbol *names)
 {
-    save_elf("program", code, sizeof(code), symbols);
+    save_elf(file, code, sizeof(code), names);
     save("trace", trace, sizeof(trace));
     return open_recording("trace",
                           &(SlOpenOptions){
-                              .images = LIST("program"),
+                              .images = LIST(file),
                               .registers = LIST(ETE_REGISTERS, "TRCCONFIGR=0"),
                           });
+}
+
+static SlRecording *open_program(void)
+{
+    return open_named("program", symbols);
 }
 
 /* Without the start of each line, and with its spaces squeezed if asked. */
@@ -151,6 +156,57 @@ static void test_bolt(void)
                     "1 main 4 1 main 8 0 1\n");
 }
 
+/* No name starts a line, splits a field or reaches a terminal as a command. */
+static void test_odd_names(void)
+{
+    static const TestSymbol names[] = { { "a b;\"\n\033\037", 0, 11 },
+                                        { NULL } };
+    static const char *const cases[][2] = {
+        { "branches", " a b;\"\\x0a\\x1b\\x1f+0x0 (x\\x0dy)" },
+        { "instructions", " a b;\"\\x0a\\x1b\\x1f+0x0 (x\\x0dy)" },
+        { "calls", " a b;\"\\x0a\\x1b\\x1f (x\\x0dy)\n" },
+        { "folded", ";a b_\"\\x0a\\x1b\\x1f " },
+        { "perfetto",
+          "\"a b;\\\"\\\\x0a\\\\x1b\\\\x1f\",\"cat\":\"x\\\\x0dy\"" },
+        { "bolt", "1 a\\ b;\"\\\\x0a\\\\x1b\\\\x1f 0 " },
+    };
+    g_autoptr(SlRecording) recording = open_named("x\ry", names);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const char *format = cases[i][0];
+        g_autofree char *text = report_text(
+            recording,
+            (SlReportOptions){ format, .binary = g_str_equal(format, "bolt")
+                                                     ? "x\ry"
+                                                     : NULL });
+
+        assert_has(text, cases[i][1]);
+        g_assert_null(strpbrk(text, "\r\033\037"));
+    }
+}
+
+/* Without build IDs, it is the code that must be the same, not the name. */
+static void test_binary_without_id(void)
+{
+    g_autoptr(SlRecording) recording = open_program();
+    g_autoptr(GError) error = NULL;
+    g_autofree char *text = NULL;
+    uint32_t rebuilt[G_N_ELEMENTS(code)] = { NOP };
+    bool damaged;
+
+    save_elf("copy", code, sizeof(code), symbols);
+    text =
+        report_text(recording, (SlReportOptions){ "bolt", .binary = "copy" });
+    assert_has(text, "1 main 0 1 outer 0 0 2\n");
+
+    save_elf("new/program", rebuilt, sizeof(rebuilt), symbols);
+    g_assert_false(
+        sl_report(&recording, 1,
+                  &(SlReportOptions){ "bolt", "out", .binary = "new/program" },
+                  &damaged, &error));
+    assert_has(error->message, "no instruction from this build");
+}
+
 static void test_failure_keeps_output(void)
 {
     g_autoptr(SlRecording) recording = open_program();
@@ -177,6 +233,8 @@ int main(int argc, char **argv)
     add_test("/output/folded", test_folded);
     add_test("/output/perfetto", test_perfetto);
     add_test("/output/bolt", test_bolt);
+    add_test("/output/odd-names", test_odd_names);
+    add_test("/output/binary-without-id", test_binary_without_id);
     add_test("/output/failure-keeps-output", test_failure_keeps_output);
     return g_test_run();
 }

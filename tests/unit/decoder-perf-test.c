@@ -329,6 +329,27 @@ static void test_missing_file(void)
     assert_has(summary, "from 0x1000: /absent was not found; give --symfs");
 }
 
+static void test_odd_names(void)
+{
+    File file = begin_file(2, 0);
+    g_autoptr(SlRecording) recording = NULL;
+
+    save_elf("root/a\nb", short_code, sizeof(short_code), NULL);
+    add_exec(&file, "/a\nb");
+    add_event(&file, PERF_RECORD_SWITCH, 0, NULL, 0, NULL);
+    add_trace(&file, file.cpu, RAW, one_return, sizeof(one_return));
+    recording = open_file(&file, false);
+    for (const char *const *format =
+             LIST("ranges", "branches", "calls", "folded");
+         *format; format++) {
+        g_autofree char *text =
+            report_text(recording, (SlReportOptions){ *format });
+
+        assert_has(text, "a\\x0ab");
+        g_assert_null(strstr(text, "a\nb"));
+    }
+}
+
 /* Cut anywhere, a file is refused with its cause or read with a warning. */
 static void test_truncated(void)
 {
@@ -386,6 +407,7 @@ int main(int argc, char **argv)
     add_test("/perf/fork-and-context", test_fork_and_context);
     add_test("/perf/time-order", test_time_order);
     add_test("/perf/missing-file", test_missing_file);
+    add_test("/perf/odd-names", test_odd_names);
     add_test("/perf/truncated", test_truncated);
     add_test("/perf/foreign", test_foreign);
     return g_test_run();
