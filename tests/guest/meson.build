@@ -51,7 +51,7 @@ foreach name, suite : {
        protocol: 'tap', suite: 'full', timeout: 1800)
 endforeach
 
-decode_test = executable('decode-test', 'decode-test.c',
+decode_test = executable('decode-test', 'decode-test.c', 'decode-referee.c',
                          dependencies: verify_common, build_by_default: false)
 test('decode', decode_test, depends: workloads,
      protocol: 'tap', suite: 'guest', timeout: 1800)
@@ -67,6 +67,15 @@ foreach name : ['deterministic', 'lab']
   test('guest-' + name + '-slow', program, args: ['-m', 'slow'],
        depends: workloads, protocol: 'tap', suite: 'full', timeout: 7200)
 endforeach
+
+# It needs no guest, only the program.
+decode_command_test = executable(
+  'decode-command-test', 'decode-command-test.c', link_with: decoder_test_common,
+  dependencies: [guest_common, sightline_dep], build_by_default: false)
+test('decode-command', decode_command_test,
+     protocol: 'tap', suite: 'unit', timeout: 300)
+test('decode-large', decode_command_test, args: ['-m', 'slow'],
+     protocol: 'tap', suite: 'full', timeout: 3600)
 
 # The fabric's tests run in full under both kernels, and some by default.
 foreach name : ['boards', 'fabric', 'perf-suite']
