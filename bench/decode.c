@@ -15,6 +15,7 @@
 #include <sys/wait.h>
 
 #include "harness/config.h"
+#include "harness/paths.h"
 #include "tests/guest/common.h"
 
 #define USER "-e cs_etm//u -- "
@@ -46,7 +47,7 @@ typedef struct Times {
     double cpu, wall;
 } Times;
 
-static int rounds = 3;
+static int rounds = 5;
 
 static char *output_of(const char *const *argv)
 {
@@ -56,9 +57,9 @@ static char *output_of(const char *const *argv)
     return g_strdup(g_strchomp(outcome->out));
 }
 
-static void record(void)
+static char *recording_script(void)
 {
-    g_autoptr(GString) script = g_string_new(
+    GString *script = g_string_new(
         "set -e; head -c 1000000 $(command -v python3) >/tmp/binary; "
         "head -c 150000 /tmp/binary >/tmp/short; "
         "od -An -tx2 -w16 /tmp/binary >/tmp/text; "
@@ -70,13 +71,29 @@ static void record(void)
                                "--no-bpf-event -m,128M -o %s %s >/dev/null\n",
                                workloads[i].name, workloads[i].command);
     }
-    g_string_append(script, "touch recorded");
-    fputs("recording...\n", stderr);
+    return g_string_free(g_string_append(script, "touch recorded"), false);
+}
+
+/* Enter the directory of the cache that has the traces, made if need be. */
+static void enter_traces(void)
+{
+    g_autofree char *script = recording_script();
+    g_autofree char *digest =
+        g_compute_checksum_for_string(G_CHECKSUM_SHA256, script, -1);
+    g_autofree char *name = g_strdup_printf("bench/decode-%.12s", digest);
+    g_autofree char *directory = cache_path(name);
+
+    g_assert_no_errno(g_mkdir_with_parents(directory, 0777));
+    g_assert_no_errno(chdir(directory));
+    if (g_file_test("recorded", G_FILE_TEST_EXISTS)) {
+        return;
+    }
+    fprintf(stderr, "recording in %s\n", directory);
     g_free(
         output_of(ARGS("cp", BUILD_DIR "/tests/guest/workloads/collatz",
                        BUILD_DIR "/tests/guest/workloads/libcollatz.so", ".")));
     g_free(output_of(
-        ARGS(sightline_program(), "run", "--", "bash", "-c", script->str)));
+        ARGS(sightline_program(), "run", "--", "bash", "-c", script)));
 }
 
 static double seconds(struct timeval time)
@@ -118,10 +135,14 @@ static double instructions_in(const char *input)
     g_autofree char *text =
         output_of(ARGS(sightline_program(), "decode", "--json", input));
     g_autoptr(JsonNode) root = json_from_string(text, NULL);
+    JsonObject *summary = json_node_get_object(root);
+    double millions = json_object_get_int_member(summary, "instructions") / 1e6;
 
-    return json_object_get_int_member(json_node_get_object(root),
-                                      "instructions") /
-           1e6;
+    /* Trace that has no code is passed over, much faster. */
+    g_assert_cmpint(json_object_get_int_member(summary, "missing_code"), <,
+                    1000);
+    g_assert_cmpfloat(millions, >, 100);
+    return millions;
 }
 
 static void compare_engines(void)
@@ -180,6 +201,8 @@ static void time_formats(void)
     double python = instructions_in("python"),
            collatz = instructions_in("collatz-trace");
 
+    /* What an interrupted run left. */
+    g_free(output_of(ARGS("rm", "-rf", "snapshot")));
     printf("%-14s %-8s %8s\n", "Format", "Trace", "M/s");
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
         const char *format = formats[i];
@@ -200,12 +223,9 @@ static void time_formats(void)
 
 int main(int argc, char **argv)
 {
-    g_autofree char *directory = NULL;
     const GOptionEntry entries[] = {
-        { "keep", 0, 0, G_OPTION_ARG_FILENAME, &directory,
-          "Keep the traces in DIR, and use those that are there", "DIR" },
         { "rounds", 0, 0, G_OPTION_ARG_INT, &rounds,
-          "Take the best of N for runs under a second (default 3)", "N" },
+          "Take the best of N for runs under a second (default 5)", "N" },
         G_OPTION_ENTRY_NULL,
     };
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
@@ -218,15 +238,7 @@ int main(int argc, char **argv)
         return 2;
     }
     setvbuf(stdout, NULL, _IOLBF, 0);
-    if (directory) {
-        g_assert_no_errno(g_mkdir_with_parents(directory, 0777));
-        g_assert_no_errno(chdir(directory));
-    } else {
-        enter_scratch_directory();
-    }
-    if (!g_file_test("recorded", G_FILE_TEST_EXISTS)) {
-        record();
-    }
+    enter_traces();
     compare_engines();
     compare_threads();
     compare_with_perf();
