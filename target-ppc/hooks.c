@@ -9,36 +9,39 @@
 #include "hw/ppc/e500-pmu/pmu.h"
 #include "hooks.h"
 
-#define FREEZING_MSR_BITS (R_MSR_PR_MASK | R_MSR_PMM_MASK | R_MSR_GS_MASK)
-
 /* Going to the vector takes a cycle, so that no latency is 0. */
 #define REDIRECT_CYCLES 1
 
-void e500_pmu_sync(CPUPPCState *env)
+void e500_pmu_on_exit(CPUPPCState *env)
 {
-    if (env->e500_hflags) {
-        e500_pmu_update(env->e500_pmu);
+    e500_pmu_update(env->e500_pmu);
+}
+
+void e500_pmu_on_poll(CPUPPCState *env)
+{
+    e500_pmu_update_if_near(env->e500_pmu);
+}
+
+void e500_pmu_on_msr(CPUPPCState *env)
+{
+    E500PMU *s = env->e500_pmu;
+
+    if ((env->msr ^ s->armed_msr) & s->watched_msr) {
+        e500_pmu_update(s);
     }
 }
 
-void e500_pmu_msr_changed(CPUPPCState *env)
+void e500_pmu_on_unwind(CPUPPCState *env, const TranslationBlock *tb)
 {
-    if (env->e500_hflags &&
-        ((env->msr ^ env->e500_pmu->armed_msr) & FREEZING_MSR_BITS)) {
-        e500_pmu_update(env->e500_pmu);
-    }
-}
+    target_ulong branch = (env->nip ^ tb->pc) & E500_NIP_BRANCH;
 
-void e500_pmu_unwind(CPUPPCState *env, const TranslationBlock *tb)
-{
-    if (tb->flags & BIT(HFLAGS_E500_COUNT)) {
-        env->e500_budget += tb->icount - (env->nip - tb->pc) / 4;
-    }
+    env->nip ^= branch;
+    env->e500_tally += e500_price(tb->icount - (env->nip - tb->pc) / 4, branch);
 }
 
 static uint64_t current_cycle(E500PMU *s)
 {
-    return s->cycles + s->armed_budget - s->cpu->env.e500_budget;
+    return s->cycles + s->armed_budget - e500_budget(&s->cpu->env);
 }
 
 static void time_inputs(CPUState *cs, run_on_cpu_data unused)
@@ -88,13 +91,10 @@ static void count_latency(E500PMU *s, E500Input *input, E500Event since_raised,
     e500_pmu_count_duration(s, since_enabled, REDIRECT_CYCLES);
 }
 
-void e500_pmu_exception(CPUPPCState *env, int excp)
+void e500_pmu_on_exception(CPUPPCState *env, int excp)
 {
     E500PMU *s = env->e500_pmu;
 
-    if (!env->e500_hflags && excp != POWERPC_EXCP_EPERFM) {
-        return;
-    }
     e500_pmu_count(s, E500_EV_INTERRUPTS, 1);
     switch (excp) {
     case POWERPC_EXCP_EXTERNAL:
@@ -120,32 +120,14 @@ void e500_pmu_exception(CPUPPCState *env, int excp)
         e500_pmu_count(s, E500_EV_CALLS_AND_TRAPS,
                        (env->error_code & ~0xf) == POWERPC_EXCP_TRAP);
         break;
+    case POWERPC_EXCP_EPERFM:
+        /* Software has no other way to acknowledge a time-base condition. */
+        e500_pmu_settle(s);
+        s->time_base_condition = false;
+        e500_pmu_arm(s);
+        break;
     default:
         break;
     }
-    e500_pmu_settle(s);
-    /* Software has no other way to acknowledge a time-base condition. */
-    if (excp == POWERPC_EXCP_EPERFM) {
-        s->time_base_condition = false;
-    }
-    e500_pmu_arm(s);
-}
-
-static void restore_vectors(CPUPPCState *env, int excp, int first, int last)
-{
-    for (int sprn = first; sprn <= last; sprn++, excp++) {
-        if (env->spr_cb[sprn].name) {
-            env->excp_vectors[excp] = env->spr[sprn];
-        }
-    }
-}
-
-void e500_restore_vectors(CPUPPCState *env)
-{
-    if (env->e500_pmu) {
-        env->excp_prefix = env->spr[SPR_BOOKE_IVPR];
-        restore_vectors(env, 0, SPR_BOOKE_IVOR0, SPR_BOOKE_IVOR15);
-        restore_vectors(env, 32, SPR_BOOKE_IVOR32, SPR_BOOKE_IVOR37);
-        restore_vectors(env, 38, SPR_BOOKE_IVOR38, SPR_BOOKE_IVOR42);
-    }
+    e500_pmu_update_if_near(s);
 }

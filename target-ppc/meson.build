@@ -3,4 +3,5 @@
 ppc_system_ss.add(files(
   'helper.c',
   'hooks.c',
+  'migration.c',
 ))

@@ -1,47 +1,39 @@
 /*
  * mfpmr, mtpmr and the code that feeds the e500 performance monitor
  *
- * A block pays for all its instructions as it is entered, out of
- * env->e500_budget, and those that then do not complete are refunded. If the
- * budget is too small, the block does not start: see helper_e500_admit(). Other
- * events cost a helper call, in blocks that are translated for them.
+ * A block pays for all its instructions and its branch as it is entered, in
+ * env->e500_tally, and what then does not complete is refunded. If the budget
+ * is too small, the block does not start: see helper_e500_admit(). Other events
+ * cost a helper call, in blocks that are translated for them.
  *
  * With no event selected, blocks are translated as if there were no monitor.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
-#define E500_BUDGET offsetof(CPUPPCState, e500_budget)
-#define E500_BRANCHES offsetof(CPUPPCState, e500_branches)
+#define E500_TALLY offsetof(CPUPPCState, e500_tally)
 
 static bool e500_wants(DisasContext *ctx, int hflag)
 {
     return extract32(ctx->base.tb->flags, hflag, 1);
 }
 
-static void gen_e500_increment(size_t offset)
-{
-    TCGv_i32 t = tcg_temp_new_i32();
-
-    tcg_gen_ld_i32(t, tcg_env, offset);
-    tcg_gen_addi_i32(t, t, 1);
-    tcg_gen_st_i32(t, tcg_env, offset);
-}
-
 /* The block's last instruction raises @excp. Only sc completes by doing so. */
 static void gen_e500_exception(DisasContext *ctx, uint32_t excp)
 {
     if (e500_wants(ctx, HFLAGS_E500_COUNT) && excp != POWERPC_EXCP_SYSCALL) {
-        gen_e500_increment(E500_BUDGET);
+        TCGv_i64 tally = tcg_temp_new_i64();
+
+        tcg_gen_ld_i64(tally, tcg_env, E500_TALLY);
+        tcg_gen_addi_i64(tally, tally, e500_price(1, false));
+        tcg_gen_st_i64(tally, tcg_env, E500_TALLY);
     }
 }
 
 /* One way out of a branch. @target is NULL unless the branch is indirect. */
 static void gen_e500_branch(DisasContext *ctx, bool taken, TCGv target)
 {
-    if (e500_wants(ctx, HFLAGS_E500_COUNT)) {
-        gen_e500_increment(E500_BRANCHES);
-    }
+    ctx->e500.has_branch = true;
     if (e500_wants(ctx, HFLAGS_E500_BRANCHES)) {
         /* A direct branch's opcode is as good as its target. */
         gen_helper_e500_branch(
@@ -50,11 +42,33 @@ static void gen_e500_branch(DisasContext *ctx, bool taken, TCGv target)
     }
 }
 
-/* Flash invalidation reaches the models even while they do not run. */
+static bool e500_watches_addresses(DisasContext *ctx)
+{
+    return e500_wants(ctx, HFLAGS_E500_OPERATIONS) ||
+           e500_wants(ctx, HFLAGS_E500_FETCHES);
+}
+
+static bool e500_watches_spr(DisasContext *ctx, int sprn)
+{
+    switch (sprn) {
+    case SPR_Exxx_L1CSR0:
+    case SPR_Exxx_L1CSR1:
+        /* Flash invalidation is rare, and leaves no mark to find later. */
+        return ctx->e500.pmu;
+    case SPR_Exxx_BUCSR:
+        return e500_wants(ctx, HFLAGS_E500_BRANCHES);
+    case SPR_BOOKE_PID:
+    case SPR_BOOKE_PID1:
+    case SPR_BOOKE_PID2:
+        return e500_watches_addresses(ctx);
+    default:
+        return false;
+    }
+}
+
 static void gen_e500_mtspr(DisasContext *ctx, int sprn)
 {
-    if (ctx->e500.pmu && (sprn == SPR_Exxx_L1CSR0 || sprn == SPR_Exxx_L1CSR1 ||
-                          sprn == SPR_Exxx_BUCSR)) {
+    if (e500_watches_spr(ctx, sprn)) {
         gen_helper_e500_mtspr(tcg_env, tcg_constant_i32(sprn),
                               cpu_gpr[rS(ctx->opcode)]);
     }
@@ -134,12 +148,10 @@ static const E500Operation *e500_watched_operation(DisasContext *ctx)
     const E500Operation *op =
         e500_operation(ctx->opcode, ctx->insns_flags & PPC_SPE);
 
-    if (op &&
-        (e500_wants(ctx, HFLAGS_E500_OPERATIONS) ||
-         (e500_wants(ctx, HFLAGS_E500_FETCHES) && op->kind == E500_OP_ICBI))) {
-        return op;
+    if (op && (op->kind == E500_OP_ICBI || op->kind == E500_OP_TLBWE)) {
+        return e500_watches_addresses(ctx) ? op : NULL;
     }
-    return NULL;
+    return e500_wants(ctx, HFLAGS_E500_OPERATIONS) ? op : NULL;
 }
 
 /* The instruction is in ctx->opcode, and about to be translated. */
@@ -161,43 +173,66 @@ static void gen_e500_insn_start(DisasContext *ctx)
 
 static void gen_e500_insn_end(DisasContext *ctx)
 {
-    if (ctx->e500.op && ctx->base.is_jmp != DISAS_NORETURN) {
-        gen_helper_e500_complete(tcg_env, tcg_constant_ptr(ctx->e500.op),
+    const E500Operation *op = ctx->e500.op;
+
+    if (!op || ctx->base.is_jmp == DISAS_NORETURN) {
+        return;
+    }
+    if ((op->kind == E500_OP_LOAD || op->kind == E500_OP_STORE) &&
+        !(op->flags & (E500_OP_MULTIPLE | E500_OP_EXTERNAL_PID))) {
+        gen_helper_e500_access(tcg_env, tcg_constant_ptr(op),
+                               tcg_constant_i32(ctx->opcode), ctx->e500.ea);
+    } else {
+        gen_helper_e500_complete(tcg_env, tcg_constant_ptr(op),
                                  tcg_constant_i32(ctx->opcode), ctx->e500.ea);
     }
 }
 
 static void gen_e500_tb_start(DisasContext *ctx, CPUState *cs)
 {
-    TCGv_i32 budget;
-
     ctx->e500 = (E500DisasContext){ .pmu = cpu_env(cs)->e500_pmu };
-    if (!e500_wants(ctx, HFLAGS_E500_COUNT)) {
-        return;
+    if (e500_wants(ctx, HFLAGS_E500_COUNT)) {
+        /* The payment follows, once the price is known. */
+        ctx->e500.tally = tcg_temp_new_i64();
+        tcg_gen_ld_i64(ctx->e500.tally, tcg_env, E500_TALLY);
+        ctx->e500.tally_load = tcg_last_op();
     }
-    budget = tcg_temp_new_i32();
-    ctx->e500.unpaid = gen_new_label();
-    tcg_gen_ld_i32(budget, tcg_env, E500_BUDGET);
-    /* gen_e500_tb_end() fills in the block's length. */
-    tcg_gen_sub_i32(budget, budget, tcg_constant_i32(0));
-    ctx->e500.payment = tcg_last_op();
-    tcg_gen_brcondi_i32(TCG_COND_LT, budget, 0, ctx->e500.unpaid);
-    tcg_gen_st_i32(budget, tcg_env, E500_BUDGET);
+}
+
+/* Tell e500_pmu_on_unwind(), at whichever instruction, to refund the branch. */
+static void e500_mark_branch(void)
+{
+    TCGOp *op;
+
+    QTAILQ_FOREACH(op, &tcg_ctx->ops, link) {
+        if (op->opc == INDEX_op_insn_start) {
+            tcg_set_insn_start_param(
+                op, 0, tcg_get_insn_start_param(op, 0) ^ E500_NIP_BRANCH);
+        }
+    }
 }
 
 /* After all of the block's own exits */
 static void gen_e500_tb_end(DisasContext *ctx)
 {
-    TCGv_i32 insns;
+    TCGv_i64 tally = ctx->e500.tally;
+    TCGLabel *unpaid;
 
     if (!e500_wants(ctx, HFLAGS_E500_COUNT)) {
         return;
     }
-    insns = tcg_constant_i32(ctx->base.num_insns);
-    tcg_set_insn_param(ctx->e500.payment, 2, tcgv_i32_arg(insns));
-    gen_set_label(ctx->e500.unpaid);
-    gen_update_nip(ctx, ctx->base.pc_first);
-    gen_helper_e500_admit(tcg_env, insns,
-                          tcg_constant_i32(tb_cflags(ctx->base.tb)));
+    unpaid = gen_new_label();
+    tcg_ctx->emit_before_op = QTAILQ_NEXT(ctx->e500.tally_load, link);
+    tcg_gen_subi_i64(tally, tally,
+                     e500_price(ctx->base.num_insns, ctx->e500.has_branch));
+    tcg_gen_brcondi_i64(TCG_COND_LT, tally, 0, unpaid);
+    tcg_gen_st_i64(tally, tcg_env, E500_TALLY);
+    tcg_ctx->emit_before_op = NULL;
+
+    gen_set_label(unpaid);
+    gen_helper_e500_admit(tcg_env, tcg_constant_ptr(ctx->base.tb));
     tcg_gen_exit_tb(NULL, 0);
+    if (ctx->e500.has_branch) {
+        e500_mark_branch();
+    }
 }

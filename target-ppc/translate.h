@@ -12,9 +12,10 @@
 typedef struct E500DisasContext {
     /* Blocks are shared between CPUs: use only what is the same for all. */
     E500PMU *pmu;
-    /* The subtraction from the budget, and where to go if it is too small */
-    TCGOp *payment;
-    TCGLabel *unpaid;
+    /* The tally on entering the block, and the operation that loads it */
+    TCGv_i64 tally;
+    TCGOp *tally_load;
+    bool has_branch;
     /* What the current instruction must report, or NULL, and its address */
     const E500Operation *op;
     TCGv ea;

@@ -17,8 +17,12 @@
 
 static E500CacheSet *set_of(E500Cache *cache, uint64_t address)
 {
-    return &cache->set[extract64(address, 0, E500_CACHE_WAY_BITS) >>
-                       cache->line_bits];
+    return &cache->set[e500_cache_index(cache, address)];
+}
+
+static void drop_notes(E500Cache *cache, E500CacheSet *set)
+{
+    memset(cache->note[set - cache->set], 0, sizeof(cache->note[0]));
 }
 
 static uint32_t tag_of(uint64_t address)
@@ -39,7 +43,7 @@ static int find_way(const E500CacheSet *set, uint32_t tag)
 }
 
 /* Make the three nodes above @way point away from it. */
-static void mark_used(E500CacheSet *set, int way)
+static void mark_used(E500Cache *cache, E500CacheSet *set, int way)
 {
     static const struct {
         uint8_t nodes, values;
@@ -50,6 +54,7 @@ static void mark_used(E500CacheSet *set, int way)
 
     set->tree = (set->tree & ~path[way].nodes) | path[way].values;
     set->recent = way;
+    drop_notes(cache, set);
 }
 
 static int choose_victim(const E500CacheSet *set)
@@ -75,6 +80,17 @@ static bool set_dirty(E500CacheSet *set, int way, bool dirty)
     return was_dirty;
 }
 
+void e500_cache_note(E500Cache *cache, uint64_t ea, bool as, bool write)
+{
+    cache->note[e500_cache_index(cache, ea)][write] =
+        e500_cache_key(cache, ea, as);
+}
+
+void e500_cache_forget_notes(E500Cache *cache)
+{
+    memset(cache->note, 0, sizeof(cache->note));
+}
+
 bool e500_cache_holds(E500Cache *cache, uint64_t address)
 {
     return find_way(set_of(cache, address), tag_of(address)) != NO_WAY;
@@ -90,7 +106,7 @@ bool e500_cache_access(E500Cache *cache, uint64_t address, bool dirty)
         if (way == NO_WAY) {
             return false;
         }
-        mark_used(set, way);
+        mark_used(cache, set, way);
     }
     if (dirty) {
         set->dirty |= 1 << way;
@@ -104,7 +120,7 @@ bool e500_cache_fill(E500Cache *cache, uint64_t address, bool dirty)
     int way = choose_victim(set);
 
     set->tag[way] = tag_of(address);
-    mark_used(set, way);
+    mark_used(cache, set, way);
     return set_dirty(set, way, dirty);
 }
 
@@ -113,6 +129,7 @@ bool e500_cache_clean(E500Cache *cache, uint64_t address)
     E500CacheSet *set = set_of(cache, address);
     int way = find_way(set, tag_of(address));
 
+    drop_notes(cache, set);
     return way != NO_WAY && set_dirty(set, way, false);
 }
 
@@ -124,12 +141,14 @@ void e500_cache_invalidate(E500Cache *cache, uint64_t address)
     if (way != NO_WAY) {
         set->tag[way] = 0;
         set_dirty(set, way, false);
+        drop_notes(cache, set);
     }
 }
 
 void e500_cache_invalidate_all(E500Cache *cache)
 {
     memset(cache->set, 0, sizeof(cache->set));
+    e500_cache_forget_notes(cache);
 }
 
 static const VMStateDescription vmstate_set = {

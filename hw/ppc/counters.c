@@ -5,7 +5,7 @@
  * Counters are lazy. Arming works out how often each event may occur before the
  * top bit of some counter changes, which is all that software can notice
  * without reading a register. Events only use up that room; for instructions,
- * translated code does so itself, a block at a time, in env->e500_budget.
+ * translated code does so itself, a block at a time, in env->e500_tally.
  * Settling adds what was used to the counters.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
@@ -14,6 +14,7 @@
 #include "qemu/osdep.h"
 #include "qemu/timer.h"
 #include "hw/ppc/ppc.h"
+#include "tcg/tcg.h"
 #include "pmu.h"
 
 #define UNLIMITED INT64_MAX
@@ -40,16 +41,6 @@ static uint64_t time_base_at(E500PMU *s, int64_t ns)
     ppc_tb_t *tb = s->cpu->env.tb_env;
 
     return cpu_ppc_get_tb(tb, ns, tb->tb_offset);
-}
-
-bool e500_pmu_is_timed(E500PMU *s)
-{
-    for (E500Counter *c = s->counter; c < counters_end(s); c++) {
-        if (c->selected == E500_EV_TIME_BASE) {
-            return true;
-        }
-    }
-    return s->pmgc0 & R_PMGC0_TBEE_MASK;
 }
 
 /* How many changes of the selected bit it takes, from @tb, for it to rise */
@@ -111,29 +102,34 @@ static void advance(E500PMU *s, E500Counter *counter, uint64_t amount)
     }
 }
 
+static void set_budget(E500PMU *s, int64_t insns)
+{
+    s->armed_budget = MIN(insns, E500_MAX_BUDGET);
+    s->cpu->env.e500_tally = e500_price(s->armed_budget, false);
+}
+
 static void disarm(E500PMU *s)
 {
-    CPUPPCState *env = &s->cpu->env;
-
     for (E500Counter *c = s->counter; c < counters_end(s); c++) {
         c->mark = s->room[c->source] = UNLIMITED;
         c->source = E500_EV_NOTHING;
     }
-    s->armed_budget = env->e500_budget = 0;
-    env->e500_branches = 0;
+    set_budget(s, 0);
+    s->watched_msr = 0;
     s->due = false;
 }
 
 void e500_pmu_settle(E500PMU *s)
 {
     CPUPPCState *env = &s->cpu->env;
-    int64_t insns = (int64_t)s->armed_budget - env->e500_budget;
+    int64_t insns = s->armed_budget - e500_budget(env);
 
     s->cycles += insns;
     e500_pmu_count(s, E500_EV_INSNS, insns);
     e500_pmu_count(s, E500_EV_MICRO_OPS, insns);
-    e500_pmu_count(s, E500_EV_BRANCHES, env->e500_branches);
-    if (e500_pmu_is_timed(s)) {
+    e500_pmu_count(s, E500_EV_BRANCHES,
+                   extract64(env->e500_tally, 0, E500_BUDGET_SHIFT));
+    if (s->needs & E500_NEEDS_TIME_BASE) {
         settle_time_base(s);
     }
     for (E500Counter *c = s->counter; c < counters_end(s); c++) {
@@ -169,6 +165,16 @@ static uint32_t freeze_bits(target_ulong msr)
            (msr & R_MSR_GS_MASK ? R_PMLCA_FCGS1_MASK : R_PMLCA_FCGS0_MASK);
 }
 
+/* The bits of the MSR that @pmlca has a freeze for */
+static target_ulong freezing_msr(uint32_t pmlca)
+{
+    return (pmlca & (R_PMLCA_FCU_MASK | R_PMLCA_FCS_MASK) ? R_MSR_PR_MASK : 0) |
+           (pmlca & (R_PMLCA_FCM1_MASK | R_PMLCA_FCM0_MASK) ? R_MSR_PMM_MASK
+                                                            : 0) |
+           (pmlca & (R_PMLCA_FCGS1_MASK | R_PMLCA_FCGS0_MASK) ? R_MSR_GS_MASK
+                                                              : 0);
+}
+
 static void arm_counters(E500PMU *s)
 {
     uint32_t freezes = freeze_bits(s->cpu->env.msr);
@@ -176,7 +182,11 @@ static void arm_counters(E500PMU *s)
     for (E500Counter *c = s->counter; c < counters_end(s); c++) {
         int64_t room = R_PMC_OV_MASK - (c->pmc & ~R_PMC_OV_MASK);
 
-        if ((c->pmlca & freezes) || !e500_event_needs(c->selected)) {
+        if (c->selected == E500_EV_ABSENT || c->selected == E500_EV_NOTHING) {
+            continue;
+        }
+        s->watched_msr |= freezing_msr(c->pmlca);
+        if (c->pmlca & freezes) {
             continue;
         }
         c->source = e500_event_has_threshold(c->selected)
@@ -196,11 +206,6 @@ static int64_t safe_insns(E500PMU *s)
                MAX(s->room[E500_EV_MICRO_OPS] / MAX_MICRO_OPS, 1));
 }
 
-static void set_budget(E500PMU *s, int64_t insns)
-{
-    s->armed_budget = s->cpu->env.e500_budget = MIN(insns, INT32_MAX);
-}
-
 void e500_pmu_arm(E500PMU *s)
 {
     CPUPPCState *env = &s->cpu->env;
@@ -217,7 +222,7 @@ void e500_pmu_arm(E500PMU *s)
     s->armed_msr = env->msr;
     /* Any of the instructions might be a branch. */
     set_budget(s, MIN(safe_insns(s), s->room[E500_EV_BRANCHES]));
-    if (e500_pmu_is_timed(s)) {
+    if (s->needs & E500_NEEDS_TIME_BASE) {
         arm_time_base(s);
     }
     if (request != s->request) {
@@ -230,6 +235,14 @@ void e500_pmu_update(E500PMU *s)
 {
     e500_pmu_settle(s);
     e500_pmu_arm(s);
+}
+
+void e500_pmu_update_if_near(E500PMU *s)
+{
+    /* A budget this small may also be one that was stretched for one block. */
+    if (s->due || e500_budget(&s->cpu->env) <= TCG_MAX_INSNS) {
+        e500_pmu_update(s);
+    }
 }
 
 unsigned e500_pmu_admit(E500PMU *s, unsigned insns)

@@ -107,10 +107,16 @@ enum {
     E500_NEEDS_COUNT = 1 << 0,      /* count instructions and branches */
     E500_NEEDS_BRANCHES = 1 << 1,   /* see where each branch goes */
     E500_NEEDS_PREDICTOR = 1 << 2,  /* and try to predict it */
-    E500_NEEDS_OPERATIONS = 1 << 3, /* see loads, stores and their kin */
-    E500_NEEDS_DCACHE = 1 << 4,     /* and pass them through the cache */
-    E500_NEEDS_FETCHES = 1 << 5,    /* see each line of code that is entered */
-    E500_NEEDS_LATENCY = 1 << 6,    /* time the interrupt inputs */
+    E500_NEEDS_OPERATIONS = 1 << 3, /* count loads, stores and their kin */
+    E500_NEEDS_DCACHE = 1 << 4,     /* pass them through the cache */
+    E500_NEEDS_DTLB = 1 << 5,       /* pass each through the first-level TLB */
+    E500_NEEDS_FETCHES = 1 << 6,    /* see each line of code that is entered */
+    E500_NEEDS_ITLB = 1 << 7,       /* and pass it through its TLB */
+    E500_NEEDS_LATENCY = 1 << 8,    /* time the interrupt inputs */
+    E500_NEEDS_TIME_BASE = 1 << 9,  /* follow virtual time */
+
+    E500_NEEDS_ACCESSES =
+        E500_NEEDS_OPERATIONS | E500_NEEDS_DCACHE | E500_NEEDS_DTLB,
 };
 
 typedef struct E500Core {

@@ -12,6 +12,8 @@ FIELD(BRANCH, XO, 1, 10)
 FIELD(BRANCH, BO, 21, 5)
 FIELD(BRANCH, PRIMARY, 26, 6)
 
+#define BUCSR_BBFI 0x200
+
 #define PRIMARY_B 18
 #define PRIMARY_BCLR 19
 #define XO_BCLR 16
@@ -63,6 +65,9 @@ void e500_pmu_fetch(E500PMU *s, uint64_t pc)
         e500_pmu_count_duration(s, E500_EV_ICACHE_MISS_DURATION,
                                 s->miss_cycles);
         prefetch(s, address);
+    }
+    if (!(s->needs & E500_NEEDS_ITLB)) {
+        e500_cache_note(&s->icache, pc, space.as, false);
     }
 }
 
@@ -119,5 +124,19 @@ void e500_pmu_branch(E500PMU *s, uint32_t opcode, uint32_t pc, bool taken,
     e500_pmu_count(s, E500_EV_TAKEN_RETURNS, taken && is_return(opcode));
     if (s->needs & E500_NEEDS_PREDICTOR) {
         predict(s, opcode, pc, taken, target);
+    }
+}
+
+/*
+ * Linux asks at every entry to the kernel, so the request waits in BUCSR, at no
+ * cost, while nothing watches branches.
+ */
+void e500_pmu_check_bucsr(E500PMU *s)
+{
+    target_ulong *bucsr = &s->cpu->env.spr[SPR_Exxx_BUCSR];
+
+    if (*bucsr & BUCSR_BBFI) {
+        *bucsr &= ~BUCSR_BBFI;
+        e500_predictor_invalidate(&s->predictor);
     }
 }

@@ -87,7 +87,8 @@ static void miss_dcache(E500PMU *s, E500OperationKind kind, uint64_t address,
     }
 }
 
-static inline void access_dcache(E500PMU *s, const Access *a, bool writes)
+/* Returns false if the line should be in the cache afterwards, but is not. */
+static inline bool access_dcache(E500PMU *s, const Access *a, bool writes)
 {
     if ((s->needs & E500_NEEDS_DCACHE) && is_cacheable(a)) {
         uint64_t address = e500_real_address(a->page, a->ea);
@@ -96,8 +97,10 @@ static inline void access_dcache(E500PMU *s, const Access *a, bool writes)
 
         if (!e500_cache_access(&s->dcache, address, dirty)) {
             miss_dcache(s, a->op->kind, address, writes, dirty);
+            return dirty || !writes;
         }
     }
+    return true;
 }
 
 static inline void count_register(E500PMU *s, const E500Operation *op,
@@ -132,17 +135,33 @@ static inline void count_attributes(E500PMU *s, uint64_t mas2, bool store)
     }
 }
 
+/* The same access again would have the same attributes, and hit. */
+static inline void note_access(E500PMU *s, const Access *a, bool store)
+{
+    if (a->page && !(a->page->mas2 & (MAS2_W | MAS2_I | MAS2_G)) &&
+        !(a->op->flags & E500_OP_EXTERNAL_PID) &&
+        !(s->needs & E500_NEEDS_DTLB)) {
+        e500_cache_note(&s->dcache, a->ea, a->space.as, store);
+    }
+}
+
 static inline void load_or_store(E500PMU *s, Access *a)
 {
     bool store = a->op->kind == E500_OP_STORE;
     uint64_t last = a->ea + a->op->size - 1;
+    bool repeats = !(a->op->flags & E500_OP_EXTERNAL_PID) &&
+                   e500_pmu_access_repeats(s, &s->cpu->env, a->op, a->ea);
 
-    count(s, E500_EV_LSU_OPS);
-    count(s, store ? E500_EV_STORES : E500_EV_LOADS);
-    count_register(s, a->op, store);
-    translate(s, a);
-    /* QEMU lets a stwcx. fail untranslated; it is meant for ordinary memory. */
-    count_attributes(s, a->page ? a->page->mas2 : 0, store);
+    if (!repeats) {
+        translate(s, a);
+    }
+    if (s->needs & E500_NEEDS_OPERATIONS) {
+        count(s, E500_EV_LSU_OPS);
+        count(s, store ? E500_EV_STORES : E500_EV_LOADS);
+        count_register(s, a->op, store);
+        /* QEMU lets a stwcx. fail untranslated; it is for ordinary memory. */
+        count_attributes(s, repeats || !a->page ? 0 : a->page->mas2, store);
+    }
     if (unlikely(a->op->flags & E500_OP_CONDITIONAL)) {
         if (!(s->cpu->env.crf[0] & CRF_EQ)) {
             count(s, E500_EV_STCX_FAILURES);
@@ -150,7 +169,9 @@ static inline void load_or_store(E500PMU *s, Access *a)
         }
         count(s, E500_EV_STCX_SUCCESSES);
     }
-    access_dcache(s, a, store);
+    if (!repeats && access_dcache(s, a, store)) {
+        note_access(s, a, store);
+    }
 
     if (unlikely(a->ea & (a->op->size - 1))) {
         count(s, E500_EV_MISALIGNED_ACCESSES);
@@ -281,6 +302,9 @@ void e500_pmu_complete(E500PMU *s, const E500Operation *op, uint32_t opcode,
     case E500_OP_BARRIER:
         count(s, E500_EV_BARRIERS);
         count(s, E500_EV_LSU_OPS);
+        break;
+    case E500_OP_TLBWE:
+        e500_pmu_remap(s);
         break;
     case E500_OP_BROADCAST:
         count(s, E500_EV_LSU_OPS);

@@ -142,6 +142,7 @@ static const E500Operation extended[1024] = {
     [790] = LOAD(X, 2, 0),             /* lhbrx */
     [854] = { E500_OP_BARRIER },       /* mbar */
     [918] = STORE(X, 2, 0),            /* sthbrx */
+    [978] = { E500_OP_TLBWE },
     [982] = CACHE(ICBI, 0),
     [983] = STORE(X, 4, FPR), /* stfiwx */
     [991] = CACHE(ICBI, EPID),

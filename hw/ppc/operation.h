@@ -11,6 +11,7 @@ typedef enum E500OperationKind {
     E500_OP_NONE,
     E500_OP_FPU,
     E500_OP_VECTOR,
+    E500_OP_TLBWE,
     /* The load/store unit executes all that follow. */
     E500_OP_LOAD,
     E500_OP_STORE,

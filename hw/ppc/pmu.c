@@ -106,21 +106,37 @@ static E500Event selected_event(E500PMU *s, int n)
 }
 
 /*
+ * Only a new mapping matters. An access is reported once it has completed, so
+ * none is through a mapping that has gone, even at another CPU's behest.
+ */
+void e500_pmu_remap(E500PMU *s)
+{
+    e500_cache_forget_notes(&s->dcache);
+    e500_cache_forget_notes(&s->icache);
+}
+
+/*
  * Have the translator report what the selected events need. Freezes play no
  * part, so that the caches see the code that is not counted too.
  */
 static void update_needs(E500PMU *s)
 {
-    unsigned needs = 0;
+    unsigned needs =
+        s->pmgc0 & R_PMGC0_TBEE_MASK ? e500_event_needs(E500_EV_TIME_BASE) : 0;
 
     for (int n = 0; n < s->core->counters; n++) {
         needs |= e500_event_needs(s->counter[n].selected);
+    }
+    if (needs != s->needs) {
+        /* Catch up with what the translator may not have reported. */
+        e500_pmu_remap(s);
+        e500_pmu_check_bucsr(s);
     }
     qatomic_set(&s->needs, needs);
     s->cpu->env.e500_hflags =
         !!(needs & E500_NEEDS_COUNT) << HFLAGS_E500_COUNT |
         !!(needs & E500_NEEDS_BRANCHES) << HFLAGS_E500_BRANCHES |
-        !!(needs & E500_NEEDS_OPERATIONS) << HFLAGS_E500_OPERATIONS |
+        !!(needs & E500_NEEDS_ACCESSES) << HFLAGS_E500_OPERATIONS |
         !!(needs & E500_NEEDS_FETCHES) << HFLAGS_E500_FETCHES;
     hreg_compute_hflags(&s->cpu->env);
 }
@@ -139,7 +155,7 @@ void e500_pmu_write(E500PMU *s, unsigned pmrn, uint32_t value)
     /* Twice, so that an overflow by this very instruction can still freeze. */
     e500_pmu_update(s);
     e500_pmu_settle(s);
-    if (!e500_pmu_is_timed(s)) {
+    if (!(s->needs & E500_NEEDS_TIME_BASE)) {
         s->time_base_ns = qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL);
     }
 
@@ -164,6 +180,7 @@ void e500_pmu_write(E500PMU *s, unsigned pmrn, uint32_t value)
         s->pmgc0 = value & pmgc0_writable(s->core);
         /* The manual does not say how long this condition lasts. */
         s->time_base_condition = false;
+        update_needs(s);
         break;
     default:
         g_assert_not_reached();
@@ -190,6 +207,7 @@ static void restart(E500PMU *s)
     for (int n = 0; n < s->core->counters; n++) {
         s->counter[n].selected = selected_event(s, n);
     }
+    e500_pmu_remap(s);
     update_needs(s);
     s->request = false;
     ppc_set_irq(s->cpu, PPC_INTERRUPT_EPERFM, 0);

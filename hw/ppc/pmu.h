@@ -53,6 +53,28 @@ FIELD(PMLCB, THRESHMUL, 8, 3)
 
 FIELD(PMC, OV, 31, 1)
 
+/*
+ * Translated code keeps two numbers in env->e500_tally, so that one addition
+ * serves both. Above is the budget: the instructions that may yet run
+ * unattended. Below are the branches since it was set, which it bounds.
+ */
+#define E500_BUDGET_SHIFT 21
+#define E500_MAX_BUDGET (1 << (E500_BUDGET_SHIFT - 1))
+
+/* What the tally loses for @insns instructions, of which one may be a branch */
+static inline int64_t e500_price(int64_t insns, bool branch)
+{
+    return (insns << E500_BUDGET_SHIFT) - branch;
+}
+
+/* Flipped in the addresses that a block unwinds to, if it pays for a branch */
+#define E500_NIP_BRANCH 1
+
+static inline int32_t e500_budget(const CPUPPCState *env)
+{
+    return env->e500_tally >> E500_BUDGET_SHIFT;
+}
+
 typedef struct E500Counter {
     /* PMC lags behind the events until the next e500_pmu_settle(). */
     uint32_t pmc;
@@ -96,9 +118,11 @@ struct E500PMU {
     unsigned needs;
     /* The level of the interrupt request */
     bool request;
-    /* The MSR and env->e500_budget when the counters were armed */
+    /* The MSR and the budget when the counters were armed */
     target_ulong armed_msr;
     int32_t armed_budget;
+    /* The bits of the MSR that would freeze or unfreeze some counter */
+    target_ulong watched_msr;
     /* How often each event may occur until the top bit of a counter changes */
     int64_t room[E500_EV_COUNT];
     /* Some room is used up: settle before another instruction starts. */
@@ -125,6 +149,9 @@ bool e500_pmu_has_register(E500PMU *s, unsigned pmrn);
 uint32_t e500_pmu_read(E500PMU *s, unsigned pmrn);
 void e500_pmu_write(E500PMU *s, unsigned pmrn, uint32_t value);
 
+/* An effective address may have a new meaning. */
+void e500_pmu_remap(E500PMU *s);
+
 /* counters.c: from events to counts, freezes and the interrupt */
 
 /* Add to the counters all that has happened since they were armed. */
@@ -136,6 +163,9 @@ void e500_pmu_arm(E500PMU *s);
 /* Both of the above. No block may be half done. */
 void e500_pmu_update(E500PMU *s);
 
+/* Update, unless no counter can have overflowed or be about to. */
+void e500_pmu_update_if_near(E500PMU *s);
+
 /* Instead of settling: forget what has happened. */
 void e500_pmu_discard(E500PMU *s);
 
@@ -144,9 +174,6 @@ void e500_pmu_discard(E500PMU *s);
  * at its end. Returns how many of them may run before the next update.
  */
 unsigned e500_pmu_admit(E500PMU *s, unsigned insns);
-
-/* Whether anything follows the time base */
-bool e500_pmu_is_timed(E500PMU *s);
 
 static inline void e500_pmu_count(E500PMU *s, E500Event event, int64_t times)
 {
@@ -161,6 +188,14 @@ void e500_pmu_count_duration(E500PMU *s, E500Event event, uint64_t cycles);
 
 /* fetch.c: instruction fetch and branches */
 
+/* Whether e500_pmu_fetch() would change nothing */
+static inline bool e500_pmu_fetch_repeats(E500PMU *s, CPUPPCState *env,
+                                          uint64_t pc)
+{
+    return e500_cache_repeats(&s->icache, pc, 4, FIELD_EX64(env->msr, MSR, IS),
+                              false);
+}
+
 /* Execution enters the line of code at @pc. */
 void e500_pmu_fetch(E500PMU *s, uint64_t pc);
 
@@ -168,7 +203,22 @@ void e500_pmu_fetch(E500PMU *s, uint64_t pc);
 void e500_pmu_branch(E500PMU *s, uint32_t opcode, uint32_t pc, bool taken,
                      uint32_t target);
 
+/* Carry out the flash invalidation of the predictor, if BUCSR asks for it. */
+void e500_pmu_check_bucsr(E500PMU *s);
+
 /* lsu.c: loads, stores and the other instructions that have events */
+
+/*
+ * Whether a load or store at @ea is to ordinary memory, and would change
+ * nothing in the models
+ */
+static inline bool e500_pmu_access_repeats(E500PMU *s, CPUPPCState *env,
+                                           const E500Operation *op, uint64_t ea)
+{
+    return e500_cache_repeats(&s->dcache, ea, op->size,
+                              FIELD_EX64(env->msr, MSR, DS),
+                              op->kind == E500_OP_STORE);
+}
 
 void e500_pmu_complete(E500PMU *s, const E500Operation *op, uint32_t opcode,
                        uint64_t ea);

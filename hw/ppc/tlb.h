@@ -54,8 +54,7 @@ const ppcmas_tlb_t *e500_tlb_lookup(E500Tlb *tlb, const E500AddressSpace *space,
 
 void e500_tlb_invalidate_all(E500Tlb *tlb);
 
-/* Filled in place: to copy it right after would stall the host on each access.
- */
+/* Filled in place: a copy right after would stall the host on each access. */
 static inline void e500_get_space(E500AddressSpace *space, CPUPPCState *env,
                                   bool as)
 {

@@ -17,7 +17,11 @@
 #define PMLCA(n) (144 + (n))
 #define PMLCB(n) (272 + (n))
 #define PMGC0 400
+#define SPR_SRR1 27
 #define SPR_IVPR 63
+#define SPR_TBU 269
+#define SPR_TBU_WRITE 285
+#define SPR_IVOR4 404
 #define SPR_IVOR35 531
 
 #define PMIE 0x40000000
@@ -30,6 +34,11 @@
 #define OVERFLOW 0x80000000
 #define MSR_EE 0x8000
 #define MSR_PMM 4
+
+#define MPIC 0xfe0040000ULL
+#define MPIC_IPIVPR0 (MPIC + 0x10a0)
+#define MPIC_IPIDR0 (MPIC + 0x20040)
+#define MPIC_CTPR (MPIC + 0x20080)
 
 /* The guest's memory */
 #define BUSY 0x100
@@ -53,6 +62,7 @@
 #define STW(rs, address) D_FORM(36U, rs, 0, address)
 #define MFPMR(rt, pmr) SPR_FORM(334, rt, pmr)
 #define MTPMR(pmr, rs) SPR_FORM(462, rs, pmr)
+#define MFSPR(rt, spr) SPR_FORM(339, rt, spr)
 #define MTSPR(spr, rs) SPR_FORM(467, rs, spr)
 #define SET_MSR(value) LI32(5, value), SPR_FORM(146, 5, 0)
 #define BA(address) (0x48000002 | (address))
@@ -282,6 +292,28 @@ static void test_migrate_counting(const void *core)
     qtest_quit(qts);
 }
 
+/* What the core itself needs, or Linux would hang or go back in time */
+static void test_migrate_core(const void *core)
+{
+    QTestState *qts = boot(core, "");
+
+    install_handler(qts);
+    put_code(
+        qts, HANDLER,
+        WORDS(LI(6, 0), MTSPR(SPR_SRR1, 6), LI(6, 1), STW(6, RESULT), RFI));
+    RUN(qts, LI32(4, HANDLER & 0xffff), MTSPR(SPR_IVOR4, 4), LI(4, 1000),
+        MTSPR(SPR_TBU_WRITE, 4));
+    qtest_writel(qts, MPIC_IPIVPR0, 1 << 16);
+    qtest_writel(qts, MPIC_CTPR, 0);
+    g_assert_false(takes_interrupt(qts));
+    qtest_writel(qts, MPIC_IPIDR0, 1);
+
+    qts = migrate(qts, core);
+    g_assert_true(takes_interrupt(qts));
+    g_assert_cmpuint(RUN(qts, MFSPR(4, SPR_TBU), STW(4, RESULT)), >=, 1000);
+    qtest_quit(qts);
+}
+
 static void test_absent_event(const void *core)
 {
     g_autofree char *options = g_strdup_printf("-d unimp -D %s", output);
@@ -337,6 +369,7 @@ int main(int argc, char **argv)
     add_test(core, "reset", test_reset);
     add_test(core, "migrate-state", test_migrate_state);
     add_test(core, "migrate-counting", test_migrate_counting);
+    add_test(core, "migrate-core", test_migrate_core);
     add_test(core, "absent-event", test_absent_event);
     add_test(&e500v2, "miss-cycles", test_miss_cycles);
     status = g_test_run();

@@ -25,6 +25,14 @@ TEST(loop, ALL_CORES)
     }
 }
 
+/* Nothing but branches, and more of them than one budget holds */
+TEST(long_loop, ALL_CORES)
+{
+    select_basics();
+    RUN("mtctr %[a]; 1: bdnz 1b", 5000000, 0);
+    CHECK_BASICS(1 + 5000000, 5000000, 0);
+}
+
 TEST(indirect_branches, ALL_CORES)
 {
     select_basics();

@@ -14,6 +14,7 @@
 #define USER(pmr) ((pmr)-16)
 
 #define SPR_DEC 22
+#define SPR_PID 48
 #define SPR_DECAR 54
 #define SPR_ESR 62
 #define SPR_IVPR 63

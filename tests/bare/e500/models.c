@@ -71,6 +71,94 @@ TEST(dcache_is_physical, ALL_CORES)
     CHECK_COUNTERS(2, 1, 0, 0);
 }
 
+/* In these, the same effective address comes to mean another line. */
+static uint32_t reloads_of_load(void)
+{
+    mtpmr(PMC(0), 0);
+    RUN("lwz 8, 0(%[a])", UNMAPPED, 0);
+    return counter(0);
+}
+
+TEST(dcache_after_tlbwe, ALL_CORES)
+{
+    select_events(DCACHE_RELOADS, 0, 0, 0);
+    map_small_page(UNMAPPED, DATA, 0);
+    CHECK(reloads_of_load(), 1);
+    CHECK(reloads_of_load(), 0);
+    map_small_page(UNMAPPED, DATA + PAGE_SIZE, 0);
+    CHECK(reloads_of_load(), 1);
+
+    set_counter(0, 0, 0);
+    map_small_page(UNMAPPED, DATA + 2 * PAGE_SIZE, 0);
+    set_counter(0, EVENT(DCACHE_RELOADS), 0);
+    CHECK(reloads_of_load(), 1);
+}
+
+TEST(dcache_after_switch, ALL_CORES)
+{
+    map_private_page(1, false, UNMAPPED, DATA);
+    map_private_page(2, false, UNMAPPED, DATA + PAGE_SIZE);
+    select_events(DCACHE_RELOADS, 0, 0, 0);
+    RUN("li 9, 1; mtspr 48, 9; lwz 8, 0(%[a]); li 9, 2; mtspr 48, 9; lwz 8, 0(%[a])",
+        UNMAPPED, 0);
+    CHECK(counter(0), 2);
+
+    map_private_page(0, true, DATA, DATA + 2 * PAGE_SIZE);
+    select_events(DCACHE_RELOADS, 0, 0, 0);
+    RUN("lwz 8, 0(%[a]); mtmsr %[b]; lwz 8, 0(%[a]); li 8, 0; mtmsr 8", DATA,
+        MSR_DS);
+    CHECK(counter(0), 1);
+}
+
+TEST(icache_after_tlbwe, ALL_CORES)
+{
+    const uint32_t offset = 0x800, blr = 0x4e800020;
+    uint32_t reloads[3];
+
+    *(volatile uint32_t *)(DATA + offset) = blr;
+    *(volatile uint32_t *)(DATA + PAGE_SIZE + offset) = blr;
+    select_events(ICACHE_RELOADS, 0, 0, 0);
+    for (volatile int i = 0; i < 3; i++) {
+        map_small_page(UNMAPPED, DATA + i / 2 * PAGE_SIZE, 0);
+        mtpmr(PMC(0), 0);
+        RUN("mtctr %[a]; bctrl", UNMAPPED + offset, 0);
+        reloads[i] = counter(0);
+    }
+    CHECK(reloads[1], 0);
+    CHECK(reloads[2], 1);
+}
+
+/* Sixteen ways' worth of loads, stores and cache operations in a few sets */
+static void use_cache_at_random(int event0, int event1, int event2, int event3)
+{
+    select_events(event0, event1, event2, event3);
+    RUN("li 8, 2; mtspr 1010, 8; li 8, 20000; mtctr 8\n"
+        ".macro pick; mullw 8, 8, %[b]; addi 8, 8, 12345; srwi 9, 8, 16\n"
+        "andi. 9, 9, 0xf0fe; add 9, 9, %[a]; .endm\n"
+        "1: pick; lwz 10, 0(9); stw 10, 0(9); dcbst 0, 9; stw 10, 0(9)\n"
+        "pick; sth 10, 0(9); lbz 10, 0(9); dcbf 0, 9; lwz 10, 0(9)\n"
+        "pick; rlwinm 11, 9, 0, 0, 29; lmw 28, 0(11); dcbt 0, 9; stb 10, 0(9)\n"
+        "lwz 10, 0(%[a]); bdnz 1b; .purgem pick",
+        DATA, 1103515245);
+}
+
+/* An event of the first-level TLB makes each access take the long way. */
+TEST(dcache_shortcut_is_exact, ALL_CORES)
+{
+    const int events[] = { DCACHE_RELOADS, core == E6500 ? 223 : 42, 27 };
+    uint32_t expected[3];
+
+    use_cache_at_random(events[0], events[1], events[2], 64);
+    for (int n = 0; n < 3; n++) {
+        expected[n] = counter(n);
+        CHECK_RANGE(expected[n], 10000, 1000000);
+    }
+    use_cache_at_random(events[0], events[1], events[2], 0);
+    CHECK_COUNTERS(expected[0], expected[1], expected[2], 0);
+    use_cache_at_random(events[0], events[1], 0, 0);
+    CHECK_COUNTERS(expected[0], expected[1], 0, 0);
+}
+
 TEST(dcache_write_back, NOT(E6500))
 {
     uint32_t lines = CACHE_SIZE / line_size();
@@ -201,6 +289,27 @@ TEST(btb_capacity, ALL_CORES)
     select_events(14, 0, 0, 0);
     RUN("mtctr %[a]; 1: .rept 1023; b .+4; .endr; bdnz 1b", 10, 0);
     CHECK(counter(0), 10 * 1023);
+}
+
+static __attribute__((noinline)) uint32_t misses_of_jump(void)
+{
+    set_counter(0, EVENT(14), 0);
+    RUN("b .+4", 0, 0);
+    return counter(0);
+}
+
+TEST(btb_flash_invalidation, ALL_CORES)
+{
+    CHECK(misses_of_jump(), 1);
+    set_counter(0, 0, 0);
+    CHECK(misses_of_jump(), 0);
+    mtspr(SPR_BUCSR, 0x201);
+    CHECK(misses_of_jump(), 1);
+    CHECK(mfspr(SPR_BUCSR), 1);
+
+    set_counter(0, 0, 0);
+    mtspr(SPR_BUCSR, 0x201);
+    CHECK(misses_of_jump(), 1);
 }
 
 /* Two callers: only a link stack knows where the return goes. */

@@ -56,6 +56,21 @@ TEST(overflow_at_a_branch, ALL_CORES)
     }
 }
 
+/* The block that was to end with the overflow faults, and another one does. */
+TEST(overflow_at_a_branch_after_a_fault, ALL_CORES)
+{
+    uint32_t start;
+
+    set_counter(0, CE | EVENT(BRANCHES), OVERFLOW - 1);
+    mtmsr(MSR_EE);
+    start = RUN_WITH(PMIE | FCECE,
+                     "mtctr %[b]; lwz 8, 0(%[a]); .rept 20; nop; .endr\n"
+                     "1: bdnz 1b",
+                     UNMAPPED, 100);
+    CHECK(note(ADDRESS), start + 4 * 22);
+    CHECK(counter(0), OVERFLOW);
+}
+
 TEST(overflow_at_a_load, ALL_CORES)
 {
     for (uint32_t round = 0; round < 1000; round += 333) {

@@ -13,6 +13,7 @@
 #define GUTS_RSTCR (CCSR + 0xe00b0)
 
 #define MAS0_TLB1(entry) (0x10000000 | (entry) << 16)
+#define MAS0_WAY(way) ((way) << 16)
 #define MAS1_VALID(kib_log2) (0x80000000 | (kib_log2) << 7)
 #define MAS3_ALL_RIGHTS 0x3f
 
@@ -120,6 +121,11 @@ void map_small_page(uint32_t ea, uint32_t address, uint32_t attributes)
     write_tlb(0, MAS1_VALID(2), ea | attributes, address);
 }
 
+void map_private_page(uint32_t pid, bool as, uint32_t ea, uint32_t address)
+{
+    write_tlb(MAS0_WAY(pid), MAS1_VALID(2) | pid << 16 | as << 12, ea, address);
+}
+
 void map_variable_page(int entry, uint32_t ea, uint32_t address)
 {
     write_tlb(MAS0_TLB1(entry), MAS1_VALID(2), ea, address);
@@ -143,6 +149,7 @@ static void clean_up(void)
     mtspr(SPR_TCR, 0);
     mtspr(SPR_TSR, ~0);
     mtspr(SPR_HID0, 0);
+    mtspr(SPR_PID, 0);
     for (int n = 0; n < (core == E6500 ? 6 : 4); n++) {
         set_counter(n, 0, 0);
     }

@@ -40,6 +40,7 @@
 #define MSR_EE 0x8000
 #define MSR_PR 0x4000
 #define MSR_FP 0x2000
+#define MSR_DS 0x10
 #define MSR_PMM 0x4
 
 #define TCR_DIE 0x04000000
@@ -129,6 +130,7 @@ void select_events(int event0, int event1, int event2, int event3);
 
 /* Map one 4 KiB page through TLB0, or through an entry of TLB1. */
 void map_small_page(uint32_t ea, uint32_t address, uint32_t attributes);
+void map_private_page(uint32_t pid, bool as, uint32_t ea, uint32_t address);
 void map_variable_page(int entry, uint32_t ea, uint32_t address);
 
 /* Writing UART_INTERRUPT to UART_IER will then raise this input. */
