@@ -19,7 +19,6 @@ static const Architecture arm = {
     .device_prefix = "coresight-",
     .elf_machines = { EM_AARCH64, EM_ARM },
     .is_virt = true,
-    .can_resume = true,
 };
 
 static const Architecture powerpc = {

@@ -25,7 +25,6 @@ typedef struct Architecture {
     const char *device_prefix;
     unsigned elf_machines[2]; /* EM_* of the programs that it runs */
     bool is_virt;             /* has --el, --acpi and --topology */
-    bool can_resume;          /* a saved guest survives being loaded */
 } Architecture;
 
 typedef struct Board {

@@ -340,9 +340,8 @@ static SessionResult run_session(const Guest *guest, SessionPlan plan,
 /* What --qemu-arg brings in, such as a disk, may have changed unseen. */
 static bool may_resume(const Options *options)
 {
-    return options->board->arch->can_resume && !options->board->is_stock &&
-           !options->cold && !options->deterministic && !options->gdb &&
-           !*options->qemu_args;
+    return !options->board->is_stock && !options->cold &&
+           !options->deterministic && !options->gdb && !*options->qemu_args;
 }
 
 static char *gdb_command(Guest *guest)

@@ -48,8 +48,7 @@ static double number(const char *line)
 #define assert_near(value, expected, fraction)                                 \
     g_assert_cmpfloat_with_epsilon(value, expected, (expected) * (fraction))
 
-/* The arguments are of one length, and nothing is random, so only the loop
- * differs. */
+/* The arguments are of one length and nothing is random: only the loop grows */
 static void test_loop(void)
 {
     g_auto(GStrv) lines = run_script(
@@ -230,6 +229,18 @@ static void test_streams(void)
     g_assert_true(g_file_test("copy", G_FILE_TEST_IS_REGULAR));
 }
 
+/* Where init's stack lies tells one boot from another. */
+static void test_resume(void)
+{
+    const char *script = "for cpu in 1 2; do taskset $cpu sleep 0.01; done\n"
+                         "cut -d ' ' -f 28 /proc/1/stat";
+    g_auto(GStrv) first = run_script(script);
+    g_auto(GStrv) resumed = run_script(script);
+
+    g_assert_cmpfloat(number(first[0]), >, 0);
+    g_assert_cmpstr(resumed[0], ==, first[0]);
+}
+
 int main(int argc, char **argv)
 {
     g_autoptr(GFile) workload = g_file_new_for_path(argv[1]);
@@ -242,6 +253,7 @@ int main(int argc, char **argv)
     g_assert_true(g_file_copy(workload, copy, 0, NULL, NULL, NULL, NULL));
 
     g_test_add_func("/e500/streams", test_streams);
+    g_test_add_func("/e500/resume", test_resume);
     g_test_add_func("/e500/loop", test_loop);
     g_test_add_func("/e500/sampling", test_sampling);
     g_test_add_func("/e500/models", test_models);

@@ -1,15 +1,14 @@
 /*
- * Work of known shape for perf to measure in an e500 guest
+ * Work of known shape for perf to measure in an e500 guest. Its arguments:
  *
- *   workload loop ROUNDS          four instructions a round, two of them
- * branches workload split ROUNDS         that loop in three_parts() and in
- * one_part() workload walk KIB ROUNDS      load each word of an array workload
- * steady|random ROUNDS one branch a round that is easy or impossible workload
- * mixed ROUNDS         threads, signals, faults and unusual instructions
- *   workload yield ROUNDS         keep the scheduler busy
- *   workload group CONFIG...      open raw events as a group, and say how it
- * went
- *   workload crowded CONFIG...    the same, with counters 0 and 1 alone in use
+ *   loop ROUNDS           four instructions a round, two of them branches
+ *   split ROUNDS          that loop in three_parts() and in one_part()
+ *   walk KIB ROUNDS       load each word of an array
+ *   steady|random ROUNDS  one branch a round that is easy or impossible
+ *   mixed ROUNDS          threads, signals, faults and unusual instructions
+ *   yield ROUNDS          keep the scheduler busy
+ *   group CONFIG...       open raw events as a group, and say how it went
+ *   crowded CONFIG...     the same, with counters 0 and 1 alone in use
  *
  * Numbers are decimal, or hexadecimal after 0x.
  *
