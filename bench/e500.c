@@ -1,9 +1,10 @@
 /*
  * What the e500 performance monitor costs, against unpatched QEMU
  *
- * One guest runs for each setup, and they take turns at each workload, so that
- * whatever else the host does affects all alike. A result is the least CPU time
- * that QEMU took in any round.
+ * A batch boots one guest for each setup. They take turns at each workload, so
+ * that whatever else the host does affects all alike, and the least CPU time
+ * that QEMU took in any round counts. Two processes of one program still differ
+ * by where their memory lies, so the result is a mean over many batches.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -25,10 +26,13 @@ typedef struct Setup {
     /* What perf counts, or NULL for no perf */
     const char *events;
     bool cache_plugin;
+    /* How many times fewer batches and rounds are enough, being far apart */
+    int sparseness;
 } Setup;
 
 enum {
     STOCK,
+    CONTROL,
     IDLE,
     COUNTING,
     CACHE_MODEL,
@@ -37,36 +41,46 @@ enum {
 };
 
 static const Setup setups[N_SETUPS] = {
-    [STOCK] = { "stock", .stock = true },
-    [IDLE] = { "idle" },
-    [COUNTING] = { "counting", .events = "instructions,cycles,branches" },
-    [CACHE_MODEL] = { "caches",
-                      .events = "cache-misses,L1-icache-load-misses" },
-    [CACHE_PLUGIN] = { "plugin", .stock = true, .cache_plugin = true },
+    [STOCK] = { "stock", .stock = true, .sparseness = 1 },
+    /* The same again: how far it is from 1 is the method's own error. */
+    [CONTROL] = { "control", .stock = true, .sparseness = 1 },
+    [IDLE] = { "idle", .sparseness = 1 },
+    [COUNTING] = { "counting", .events = "instructions,cycles,branches",
+                   .sparseness = 1 },
+    [CACHE_MODEL] = { "caches", .events = "cache-misses,L1-icache-load-misses",
+                      .sparseness = 3 },
+    [CACHE_PLUGIN] = { "plugin", .stock = true, .cache_plugin = true,
+                       .sparseness = 6 },
 };
 
 static const struct {
     const char *name, *command;
 } workloads[] = {
-    { "gzip", "head -c 150000 /tmp/data | gzip >/dev/null" },
-    { "bzip2", "head -c 60000 /tmp/data | bzip2 >/dev/null" },
+    { "gzip", "head -c 40000 /tmp/data | gzip >/dev/null" },
+    { "bzip2", "head -c 20000 /tmp/data | bzip2 >/dev/null" },
     { "sha512", "sha512sum /tmp/data >/dev/null" },
     { "sort", "sort /tmp/lines >/dev/null" },
-    { "shell", "i=0; while [ $i -lt 1000 ]; do i=$((i + 1)); done" },
-    { "syscalls", "dd if=/dev/zero of=/dev/null bs=1 count=10000 2>/dev/null" },
+    { "shell", "i=0; while [ $i -lt 300 ]; do i=$((i + 1)); done" },
+    { "syscalls", "dd if=/dev/zero of=/dev/null bs=1 count=3000 2>/dev/null" },
 };
 
+#define N_WORKLOADS G_N_ELEMENTS(workloads)
+
 #define PREPARE                                                                \
-    "head -c 500000 /bin/busybox >/tmp/data; seq 3000 | rev >/tmp/lines"
+    "head -c 150000 /bin/busybox >/tmp/data; seq 1000 | rev >/tmp/lines"
 
 /* QEMU translates PowerPC code anew for each address that it is loaded at. */
 static gboolean aslr;
+static int batches = 18, rounds = 8;
+
+/* By setup, a logarithm for each batch: of each workload, then their mean */
+static GArray *ratios[N_SETUPS][N_WORKLOADS + 1];
 
 typedef struct Guest {
     GSubprocess *process;
     GDataInputStream *output;
     clockid_t cpu_time;
-    double best[G_N_ELEMENTS(workloads)];
+    double best[N_WORKLOADS];
 } Guest;
 
 static void check(bool good, const char *what)
@@ -99,8 +113,8 @@ static void start(Guest *guest, const Setup *setup)
     close(g_file_open_tmp("e500-bench-XXXXXX", &pid_file, NULL));
     g_strv_builder_add_many(builder, sightline_program(), "run", "--board",
                             setup->stock ? "mpc8544ds" : "e500v2", "--cpus=1",
-                            "--qemu-arg=-pidfile", "--qemu-arg", pid_file,
-                            NULL);
+                            "--memory=256M", "--qemu-arg=-pidfile",
+                            "--qemu-arg", pid_file, NULL);
     if (!aslr) {
         g_strv_builder_add(builder, "--append=norandmaps");
     }
@@ -166,40 +180,117 @@ static void stop(Guest *guest, const Setup *setup)
     check(counts || !setup->events, "perf printed no counts");
     check(g_subprocess_wait_check(guest->process, NULL, NULL),
           "a guest failed");
+    g_object_unref(guest->output);
+    g_object_unref(guest->process);
 }
 
-static void print_results(const Guest *guests)
+static void record(int setup, const Guest *guest, const Guest *stock)
 {
-    const size_t count = G_N_ELEMENTS(workloads);
-    double mean[N_SETUPS] = { 0 };
+    double mean = 0;
 
-    printf("%-10s%9s", "", "stock, s");
-    for (int s = IDLE; s < N_SETUPS; s++) {
-        printf("%10s", setups[s].name);
+    for (size_t w = 0; w < N_WORKLOADS; w++) {
+        double ratio = log(guest->best[w] / stock->best[w]);
+
+        g_array_append_val(ratios[setup][w], ratio);
+        mean += ratio / N_WORKLOADS;
     }
-    for (size_t w = 0; w < count; w++) {
-        printf("\n%-10s%9.2f", workloads[w].name, guests[STOCK].best[w]);
-        for (int s = IDLE; s < N_SETUPS; s++) {
-            double ratio = guests[s].best[w] / guests[STOCK].best[w];
+    g_array_append_val(ratios[setup][N_WORKLOADS], mean);
+}
 
-            printf("%10.2f", ratio);
-            mean[s] += log(ratio) / count;
+static void run_batch(int batch)
+{
+    Guest guests[N_SETUPS] = { 0 };
+    int order[N_SETUPS], count = 0;
+
+    /* No setup is always the first, or always follows the same other one. */
+    for (int s = 0; s < N_SETUPS; s++) {
+        if (batch % setups[s].sparseness == 0) {
+            int place = g_random_int_range(0, ++count);
+
+            order[count - 1] = s;
+            order[count - 1] = order[place];
+            order[place] = s;
         }
     }
-    printf("\n%-19s", "geometric mean");
-    for (int s = IDLE; s < N_SETUPS; s++) {
-        printf("%10.3f", exp(mean[s]));
+    for (int i = 0; i < count; i++) {
+        start(&guests[order[i]], &setups[order[i]]);
+    }
+    /* Round 0 is slow, for QEMU has yet to translate the code. */
+    for (int round = 0; round <= rounds; round++) {
+        for (size_t w = 0; w < N_WORKLOADS; w++) {
+            for (int i = 0; i < count; i++) {
+                if (round % setups[order[i]].sparseness == 0) {
+                    measure(&guests[order[i]], w);
+                }
+            }
+        }
+    }
+    for (int i = 0; i < count; i++) {
+        stop(&guests[order[i]], &setups[order[i]]);
+        record(order[i], &guests[order[i]], &guests[STOCK]);
+    }
+}
+
+static int compare_doubles(const void *a, const void *b)
+{
+    double x = *(const double *)a, y = *(const double *)b;
+
+    return (x > y) - (x < y);
+}
+
+/*
+ * The mean without the highest and the lowest fifth, and its standard error
+ * after Tukey and McLaughlin.
+ */
+static double trimmed_mean(GArray *samples, double *error)
+{
+    const double *x = (double *)samples->data;
+    unsigned n = samples->len, cut = n / 5, kept = n - 2 * cut;
+    double sum = 0, center, squares = 0;
+
+    g_array_sort(samples, compare_doubles);
+    for (unsigned i = cut; i < n - cut; i++) {
+        sum += x[i];
+    }
+    center = (sum + cut * (x[cut] + x[n - cut - 1])) / n;
+    for (unsigned i = 0; i < n; i++) {
+        squares += pow(x[CLAMP(i, cut, n - cut - 1)] - center, 2);
+    }
+    *error = sqrt(squares / (kept * (kept - 1)));
+    return sum / kept;
+}
+
+static void print_results(void)
+{
+    double mean[N_SETUPS], error[N_SETUPS];
+
+    printf("%-15s", "");
+    for (int s = CONTROL; s < N_SETUPS; s++) {
+        printf("%10s", setups[s].name);
+    }
+    for (size_t w = 0; w <= N_WORKLOADS; w++) {
+        printf("\n%-15s",
+               w < N_WORKLOADS ? workloads[w].name : "geometric mean");
+        for (int s = CONTROL; s < N_SETUPS; s++) {
+            mean[s] = exp(trimmed_mean(ratios[s][w], &error[s]));
+            printf("%10.3f", mean[s]);
+        }
+    }
+    printf("\n%-15s", "standard error");
+    for (int s = CONTROL; s < N_SETUPS; s++) {
+        printf("%10.3f", mean[s] * error[s]);
     }
     printf("\nthe cache models take %.2f of the time of QEMU's cache plugin\n",
-           exp(mean[CACHE_MODEL] - mean[CACHE_PLUGIN]));
+           mean[CACHE_MODEL] / mean[CACHE_PLUGIN]);
 }
 
 int main(int argc, char **argv)
 {
-    Guest guests[N_SETUPS] = { 0 };
-    int rounds = 20;
     const GOptionEntry entries[] = {
-        { "rounds", 0, 0, G_OPTION_ARG_INT, &rounds, "Default: 20", "N" },
+        { "batches", 0, 0, G_OPTION_ARG_INT, &batches,
+          "Boot the guests N times (18)", "N" },
+        { "rounds", 0, 0, G_OPTION_ARG_INT, &rounds,
+          "Repeat each workload N times in a batch, at least 6 (8)", "N" },
         { "aslr", 0, 0, G_OPTION_ARG_NONE, &aslr,
           "Randomize addresses, so that translation dominates" },
         G_OPTION_ENTRY_NULL,
@@ -207,24 +298,18 @@ int main(int argc, char **argv)
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
 
     g_option_context_add_main_entries(context, entries, NULL);
-    check(g_option_context_parse(context, &argc, &argv, NULL) && rounds > 0,
+    check(g_option_context_parse(context, &argc, &argv, NULL) && batches > 0 &&
+              rounds >= setups[CACHE_PLUGIN].sparseness,
           "bad options; try --help");
     for (int s = 0; s < N_SETUPS; s++) {
-        start(&guests[s], &setups[s]);
-    }
-    for (int round = 0; round < rounds; round++) {
-        for (size_t w = 0; w < G_N_ELEMENTS(workloads); w++) {
-            for (int s = 0; s < N_SETUPS; s++) {
-                /* The plugin is so far behind that noise does not matter. */
-                if (s != CACHE_PLUGIN || round < 3) {
-                    measure(&guests[s], w);
-                }
-            }
+        for (size_t w = 0; w <= N_WORKLOADS; w++) {
+            ratios[s][w] = g_array_new(false, false, sizeof(double));
         }
     }
-    for (int s = 0; s < N_SETUPS; s++) {
-        stop(&guests[s], &setups[s]);
+    for (int batch = 0; batch < batches; batch++) {
+        fprintf(stderr, "e500: batch %d of %d\n", batch + 1, batches);
+        run_batch(batch);
     }
-    print_results(guests);
+    print_results();
     return EXIT_SUCCESS;
 }
