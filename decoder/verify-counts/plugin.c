@@ -60,8 +60,7 @@ typedef struct Block {
 } Block;
 
 typedef struct Cpu {
-    /* The index of the instruction that started last; translated code sets it
-     */
+    /* The index of the instruction that started last, stored inline */
     uint64_t started;
     /* The block that it is in, or NULL in the kernel */
     const Block *block;
