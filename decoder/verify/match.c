@@ -173,6 +173,10 @@ static bool match_range(Matcher *m, Position *p, const SlElement *range)
     if (!direction_agrees(p, range, last)) {
         return differ(m, p, FAULT_DIRECTION);
     }
+    /* Its P0 element is then the exception, which may follow a write of an ID */
+    if (range->last == SL_INSN_OTHER && walk->at.kind == STEP_EXCEPTION) {
+        context = walk->context;
+    }
     if (!context_agrees(m, p, context, range)) {
         return differ(m, p, FAULT_CONTEXT);
     }
