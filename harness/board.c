@@ -13,7 +13,8 @@ static const Architecture arm = {
     .name = "arm64",
     .script = "arm-guest",
     .init = "init-arm64",
-    .append = "console=ttyAMA0 earlycon",
+    /* KPTI rules out TRBE, and has QEMU drop its TLB at each system call. */
+    .append = "console=ttyAMA0 earlycon kpti=off",
     .fragment = "arm64",
     .suite = "coresight",
     .device_prefix = "coresight-",

@@ -65,6 +65,15 @@ static void test_modern_cpu(void)
     verify("--board=etm4", "--cpu=max", "--", "ls", "/");
 }
 
+/* Its trampolines are kernel code that kcore lacks. */
+static void test_kpti(void)
+{
+    VerifyResult result =
+        verify("--board=etm4", "--append=kpti=on", "--event=cs_etm//", "true");
+
+    g_assert_cmpuint(result.changed, >, 1000);
+}
+
 static void test_real_board(const void *data)
 {
     const Machine *m = data;
@@ -128,6 +137,7 @@ int main(int argc, char **argv)
     g_test_add_func("/boards/acpi/catu", test_acpi_catu);
     g_test_add_func("/boards/etm4/system-registers", test_system_registers);
     g_test_add_func("/boards/etm4/modern-cpu", test_modern_cpu);
+    g_test_add_func("/boards/etm4/kpti", test_kpti);
     add_machines("/boards/real/", real_boards, G_N_ELEMENTS(real_boards),
                  test_real_board);
     g_test_add_func("/boards/stm", test_stm);
