@@ -121,6 +121,17 @@ static inline void etm_flow_count_cycles(EtmFlow *f, uint64_t cycles)
     f->cycles += cycles;
 }
 
+/* How many more cycles make a cycle count due. */
+static inline uint32_t etm_flow_cycles_to_count(const EtmFlow *f)
+{
+    uint32_t threshold = f->config.cycle_threshold;
+
+    if (!threshold) {
+        return UINT32_MAX;
+    }
+    return f->cycles < threshold ? threshold - f->cycles : 0;
+}
+
 /*
  * Whether plain branches can go through a log now. They cannot in a gap, nor
  * while a timestamp waits for the very next P0 element.

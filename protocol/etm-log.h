@@ -35,4 +35,10 @@ typedef struct EtmLog {
     EtmLogEntry entries[ETM_LOG_ATOMS];
 } EtmLog;
 
+static inline void etm_log_clear(EtmLog *log)
+{
+    log->atoms = 1;
+    log->next = log->entries;
+}
+
 #endif

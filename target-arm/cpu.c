@@ -71,6 +71,7 @@ bool arm_trace_realize(ARMCPU *cpu, Error **errp)
         return false;
     }
 
+    env->trace.wfx_is_p0 = tu->design.wfx_is_p0;
     if (tu->design.filter_controls) {
         *dfr0 = FIELD_DP64(*dfr0, ID_AA64DFR0, TRACEFILT, 1);
         arm_trace_define_filter_regs(cpu);
@@ -96,7 +97,8 @@ bool arm_trace_realize(ARMCPU *cpu, Error **errp)
 static void separate_translations(CPUState *cs, const TracePort *port)
 {
     const TraceDesign *d = &port->unit->design;
-    unsigned kind = d->ete | d->memory_mapped << 1 | !!port->trbe << 2;
+    unsigned kind =
+        d->ete | d->memory_mapped << 1 | !!port->trbe << 2 | d->wfx_is_p0 << 3;
 
     cs->tcg_cflags =
         (cs->tcg_cflags & ~CF_CLUSTER_MASK) | kind << CF_CLUSTER_SHIFT;
@@ -203,7 +205,7 @@ void arm_trace_halt(CPUARMState *env, unsigned size)
     /* PSCI's CPU_SUSPEND halts by the same path, from inside an exception. */
     bool is_instruction = env_cpu(env)->exception_index < 0;
 
-    if (is_instruction && (port->tb_mode & TRACE_MODE_WFX)) {
+    if (is_instruction && port->tb_mode && port->wfx_is_p0) {
         trace_unit_branch(port->unit, ETM_P0_TAKEN, pc - size, size, pc);
     }
     if (port->unit) {
@@ -235,9 +237,9 @@ uint32_t arm_trace_leave_window(CPUARMState *env)
     return env->trace.tb_mode;
 }
 
-void HELPER(trace_log_full)(CPUARMState *env)
+uint32_t HELPER(trace_log_full)(CPUARMState *env)
 {
-    trace_unit_log_full(env->trace.unit, arm_trace_pc(env));
+    return trace_unit_log_full(env->trace.unit, arm_trace_pc(env));
 }
 
 uint32_t HELPER(trace_branch)(CPUARMState *env, uint32_t p0, uint64_t address,

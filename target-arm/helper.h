@@ -4,7 +4,7 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
-DEF_HELPER_FLAGS_1(trace_log_full, TCG_CALL_NO_WG, void, env)
+DEF_HELPER_FLAGS_1(trace_log_full, TCG_CALL_NO_WG, i32, env)
 DEF_HELPER_FLAGS_4(trace_branch, TCG_CALL_NO_WG, i32, env, i32, i64, i32)
 DEF_HELPER_FLAGS_1(trace_invalidate, TCG_CALL_NO_RWG, void, env)
 DEF_HELPER_FLAGS_1(trace_barrier, TCG_CALL_NO_RWG, void, env)

@@ -18,6 +18,7 @@
 #include "exec/helper-info.c.inc"
 
 #define LOG_OFFSET(field) offsetof(CPUARMState, trace.log.field)
+#define DEADLINE_OFFSET offsetof(CPUARMState, trace.deadline)
 
 void arm_trace_init_disas(DisasContext *s, CPUARMState *env, TCGv_i64 pc64,
                           TCGv_i32 pc32)
@@ -26,7 +27,8 @@ void arm_trace_init_disas(DisasContext *s, CPUARMState *env, TCGv_i64 pc64,
 
     s->trace = (ARMTraceDisas){
         .has_unit = env->trace.unit,
-        .wfx_is_p0 = mode & TRACE_MODE_WFX,
+        .wfx_is_p0 = mode && env->trace.wfx_is_p0,
+        .timed = mode & TRACE_MODE_TIMED,
         .mode = mode & TRACE_MODE_MASK,
         .pc64 = pc64,
         .pc32 = pc32,
@@ -149,7 +151,41 @@ static void gen_log_entry(DisasContext *s, unsigned p0, TCGv_i64 atoms)
     tcg_gen_st_ptr(entry, tcg_env, LOG_OFFSET(next));
 }
 
-static void gen_log(DisasContext *s, unsigned p0)
+/* Gives a negative value once the PC is past the deadline. */
+static TCGv_i64 gen_time_left(DisasContext *s, unsigned p0, int64_t diff)
+{
+    TCGv_i64 deadline = tcg_temp_new_i64();
+
+    tcg_gen_ld_i64(deadline, tcg_env, DEADLINE_OFFSET);
+    if (p0 & ETM_P0_INDIRECT) {
+        tcg_gen_add_i64(deadline, deadline, s->trace.pc64);
+        tcg_gen_sub_i64(deadline, deadline, s->trace.address);
+        diff = 0;
+    }
+    if (diff != 4) {
+        tcg_gen_addi_i64(deadline, deadline, diff - 4);
+        tcg_gen_st_i64(deadline, tcg_env, DEADLINE_OFFSET);
+    }
+    tcg_gen_sub_i64(deadline, deadline, s->trace.pc64);
+    return deadline;
+}
+
+/*
+ * Come back after the call and go on along the chain. To look the next block
+ * up would cost more than the call, and crowd QEMU's cache of look-ups.
+ */
+static void gen_detour_if_negative(DisasContext *s, TCGv_i64 value)
+{
+    unsigned n = s->trace.n_detours++;
+
+    assert(n < ARRAY_SIZE(s->trace.detours));
+    s->trace.detours[n].away = gen_new_label();
+    s->trace.detours[n].back = gen_new_label();
+    tcg_gen_brcondi_i64(TCG_COND_LT, value, 0, s->trace.detours[n].away);
+    gen_set_label(s->trace.detours[n].back);
+}
+
+static void gen_log(DisasContext *s, unsigned p0, int64_t diff)
 {
     TCGv_i64 atoms = tcg_temp_new_i64();
 
@@ -161,11 +197,17 @@ static void gen_log(DisasContext *s, unsigned p0)
         ((p0 & ETM_P0_LINK) && s->trace.mode == TRACE_MODE_LOG_CALLS)) {
         gen_log_entry(s, p0, atoms);
     }
-    tcg_gen_brcondi_i64(TCG_COND_LT, atoms, 0, unchained_exit(s));
+    if (s->trace.timed) {
+        tcg_gen_or_i64(atoms, atoms, gen_time_left(s, p0, diff));
+    }
+    gen_detour_if_negative(s, atoms);
 }
 
-/* The marked instruction is done, and the next block is to follow directly. */
-static void gen_p0(DisasContext *s, unsigned p0)
+/*
+ * The marked instruction is done, and the next block is to follow directly.
+ * Unless the branch is indirect, that block is @diff bytes away.
+ */
+static void gen_p0(DisasContext *s, unsigned p0, int64_t diff)
 {
     bool loggable = !(p0 & (ETM_P0_ISB | ETM_P0_EXCEPTION_RETURN));
 
@@ -176,7 +218,7 @@ static void gen_p0(DisasContext *s, unsigned p0)
         tcg_gen_brcondi_i32(TCG_COND_NE, gen_call_unit(s, p0), 0,
                             unchained_exit(s));
     } else if (loggable) {
-        gen_log(s, p0);
+        gen_log(s, p0, diff);
     } else {
         /* That closes the log, so the chain must end here. */
         gen_call_unit(s, p0);
@@ -188,7 +230,7 @@ void arm_trace_gen_jump(DisasContext *s, int64_t diff, bool taken)
 {
     if (s->trace.address) {
         gen_write_pc(s, diff);
-        gen_p0(s, s->trace.p0 | (taken ? ETM_P0_TAKEN : 0));
+        gen_p0(s, s->trace.p0 | (taken ? ETM_P0_TAKEN : 0), diff);
     }
 }
 
@@ -204,7 +246,7 @@ void arm_trace_gen_stop(DisasContext *s)
         gen_write_pc(s, curr_insn_len(s));
     }
     if (how == DISAS_JUMP || how == DISAS_UPDATE_NOCHAIN) {
-        gen_p0(s, s->trace.p0);
+        gen_p0(s, s->trace.p0, curr_insn_len(s));
     } else {
         gen_call_unit(s, s->trace.p0);
     }
@@ -222,17 +264,22 @@ void arm_trace_gen_skip(DisasContext *s)
     if (s->trace.address) {
         s->trace.address = gen_instruction_address(s);
         gen_write_pc(s, curr_insn_len(s));
-        gen_p0(s, 0);
+        gen_p0(s, 0, curr_insn_len(s));
     }
 }
 
 void arm_trace_gen_tail(DisasContext *s)
 {
+    for (unsigned n = 0; n < s->trace.n_detours; n++) {
+        TCGv_i32 look_up = tcg_temp_new_i32();
+
+        gen_set_label(s->trace.detours[n].away);
+        gen_helper_trace_log_full(look_up, tcg_env);
+        tcg_gen_brcondi_i32(TCG_COND_EQ, look_up, 0, s->trace.detours[n].back);
+        tcg_gen_br(unchained_exit(s));
+    }
     if (s->trace.unchained_exit) {
         gen_set_label(s->trace.unchained_exit);
-        if (s->trace.mode != TRACE_MODE_BLOCKS) {
-            gen_helper_trace_log_full(tcg_env);
-        }
         tcg_gen_lookup_and_goto_ptr();
     }
 }

@@ -17,6 +17,7 @@ struct DisasContext;
 typedef struct ARMTraceDisas {
     bool has_unit;
     bool wfx_is_p0;
+    bool timed;
     TraceMode mode;
     /* The translator's PC, for its execution state. */
     TCGv_i64 pc64;
@@ -26,6 +27,11 @@ typedef struct ARMTraceDisas {
     unsigned p0;
     /* The way out for when the next block cannot be chained to, or NULL. */
     TCGLabel *unchained_exit;
+    /* Each way out that logs has a detour, for when the log is full. */
+    struct {
+        TCGLabel *away, *back;
+    } detours[2];
+    unsigned n_detours;
 } ARMTraceDisas;
 
 #define ARM_TRACE_BRANCH ETM_P0_TAKEN

@@ -7,6 +7,10 @@
  * (LOG). So each edge of the trace, and each block near a comparator's address,
  * passes through run_block().
  *
+ * Cycle counts and counters keep to the short cuts by a deadline: the number of
+ * cycles until the unit next has something to do. Untraced code is then logged
+ * as well, and the log thrown away, so that strobing needs one translation.
+ *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
@@ -38,12 +42,16 @@ static void set_active(TraceUnit *tu, bool active)
     tu->regs[R_TRCRSR] = FIELD_DP64(tu->regs[R_TRCRSR], TRCRSR, TA, active);
 }
 
+static TraceMode logging_mode(const TraceUnit *tu)
+{
+    return CONFIG(tu, RS) ? TRACE_MODE_LOG_CALLS : TRACE_MODE_LOG;
+}
+
 static void set_mode(TraceUnit *tu, TraceMode mode)
 {
-    bool wfx = mode != TRACE_MODE_OFF && tu->design.wfx_is_p0;
-
     tu->engine.mode = mode;
-    tu->port->tb_mode = mode | (wfx ? TRACE_MODE_WFX : 0);
+    tu->port->tb_mode =
+        tu->engine.timed ? logging_mode(tu) | TRACE_MODE_TIMED : mode;
 }
 
 /* Have the CPU call trace_unit_resume() before its next instruction. */
@@ -63,6 +71,61 @@ static void check_room(TraceUnit *tu, bool between_blocks)
 static void open_log(TraceUnit *tu)
 {
     etm_flow_open_log(&tu->flow, &tu->port->log, trace_output_budget(tu));
+}
+
+static bool is_clocked(const TraceUnit *tu)
+{
+    return tu->resources.live && !tu->engine.context.prohibited;
+}
+
+static void act_on(TraceUnit *tu, TraceOutputs outputs)
+{
+    if (outputs.timestamp && tu->resources.live) {
+        etm_flow_request_timestamp(&tu->flow);
+    }
+    if (outputs.events) {
+        trace_output_events(tu, outputs.events);
+    }
+}
+
+/* In AArch32 an instruction has no one size, so an address is no clock. */
+static bool can_time(const TraceUnit *tu)
+{
+    return tu->engine.context.aarch64 && !CONFIG(tu, BB) &&
+           (!is_clocked(tu) || trace_resources_are_quiet(tu));
+}
+
+static void start_timing(TraceUnit *tu, uint64_t pc, bool traced)
+{
+    uint32_t limit = MAX_BLOCK_CYCLES;
+
+    if (traced) {
+        limit = MIN(limit, etm_flow_cycles_to_count(&tu->flow));
+    } else {
+        etm_log_clear(&tu->port->log);
+    }
+    if (is_clocked(tu)) {
+        limit = MIN(limit, tu->resources.quiet_cycles);
+    }
+    tu->engine.timed = true;
+    tu->engine.time_limit = limit;
+    tu->port->deadline = pc + 4ULL * limit - 1;
+}
+
+/* Account for the cycles up to @pc. Returns whether the resources woke up. */
+static bool stop_timing(TraceUnit *tu, uint64_t pc)
+{
+    uint64_t began = tu->port->deadline + 1 - 4ULL * tu->engine.time_limit;
+    /* Rounded up, since @pc lacks the low bits of a misaligned target. */
+    uint32_t cycles = MIN((pc - began + 3) / 4, 2 * MAX_BLOCK_CYCLES);
+    bool woke = is_clocked(tu) && cycles >= tu->resources.quiet_cycles;
+
+    tu->engine.timed = false;
+    etm_flow_count_cycles(&tu->flow, cycles);
+    if (is_clocked(tu)) {
+        act_on(tu, trace_resources_run(tu, (TraceMatches){ 0 }, cycles));
+    }
+    return woke;
 }
 
 static uint64_t now(void *opaque)
@@ -156,12 +219,7 @@ static bool run_block(TraceUnit *tu, uint64_t last, uint64_t end)
     } else if (!traced && tu->flow.on) {
         etm_flow_stop(&tu->flow);
     }
-    if (outputs.timestamp && tu->resources.live) {
-        etm_flow_request_timestamp(&tu->flow);
-    }
-    if (outputs.events) {
-        trace_output_events(tu, outputs.events);
-    }
+    act_on(tu, outputs);
     return traced;
 }
 
@@ -184,6 +242,9 @@ static void catch_up(TraceUnit *tu, uint64_t pc, bool after_branch)
     e->next = pc;
     /* The log is closed now, whatever mode the running block was made for. */
     e->mode = TRACE_MODE_BLOCKS;
+    if (e->timed) {
+        stop_timing(tu, pc);
+    }
 }
 
 static void update_context(TraceUnit *tu)
@@ -225,39 +286,43 @@ static TraceMode choose_mode(TraceUnit *tu, uint64_t pc)
 {
     TraceEngine *e = &tu->engine;
     TraceRegion region = TRACE_REGION_OUTSIDE;
+    /* Cycles pass in prohibited regions too. */
+    bool needs_time = CONFIG(tu, CCI) || is_clocked(tu);
+    bool traced;
 
     e->provisional = false;
     if (e->context.prohibited) {
         if (!e->committed) {
             etm_flow_stop(&tu->flow);
         }
-    } else if (tu->resources.live) {
+    } else if (is_clocked(tu) && !trace_resources_are_quiet(tu)) {
         region = TRACE_REGION_MIXED;
     } else if (tu->resources.outputs.view) {
         region = trace_filter_region(tu, pc & ~ETM_ADDRESS_T32);
     }
-    check_room(tu, !e->committed && region != TRACE_REGION_OUTSIDE);
+    traced = region != TRACE_REGION_OUTSIDE;
+    check_room(tu, !e->committed && traced);
 
-    /* Cycles pass in prohibited regions too. */
     if (trbe_is_settling(tu->trbe, e->context.prohibited) ||
-        region == TRACE_REGION_MIXED || CONFIG(tu, CCI)) {
+        region == TRACE_REGION_MIXED || (needs_time && !can_time(tu)) ||
+        (traced && CONFIG(tu, BB))) {
         return TRACE_MODE_BLOCKS;
     }
-    if (region == TRACE_REGION_OUTSIDE) {
-        e->provisional =
-            tu->flow.on || (!e->context.prohibited && was_active(tu));
-        return e->provisional ? TRACE_MODE_BLOCKS : TRACE_MODE_OFF;
-    }
-    if (CONFIG(tu, BB)) {
+    e->provisional =
+        traced ? !etm_flow_can_log(&tu->flow)
+               : tu->flow.on || (!e->context.prohibited && was_active(tu));
+    if (e->provisional) {
         return TRACE_MODE_BLOCKS;
     }
-    if (!etm_flow_can_log(&tu->flow)) {
-        e->provisional = true;
-        return TRACE_MODE_BLOCKS;
+    if (needs_time) {
+        start_timing(tu, pc, traced);
+    }
+    if (!traced) {
+        return TRACE_MODE_OFF;
     }
     set_active(tu, true);
     open_log(tu);
-    return CONFIG(tu, RS) ? TRACE_MODE_LOG_CALLS : TRACE_MODE_LOG;
+    return logging_mode(tu);
 }
 
 void trace_unit_resume(TraceUnit *tu, uint64_t pc)
@@ -284,12 +349,36 @@ void trace_unit_invalidate(TraceUnit *tu)
     }
 }
 
-void trace_unit_log_full(TraceUnit *tu, uint64_t pc)
+bool trace_unit_log_full(TraceUnit *tu, uint64_t pc)
 {
-    etm_flow_read_log(&tu->flow, &tu->port->log);
-    etm_flow_checkpoint(&tu->flow, pc);
-    check_room(tu, true);
-    open_log(tu);
+    TraceEngine *e = &tu->engine;
+    bool traced = is_logging(tu), timed = e->timed, woke = false;
+
+    if (traced) {
+        etm_flow_read_log(&tu->flow, &tu->port->log);
+    }
+    if (timed) {
+        woke = stop_timing(tu, pc);
+    }
+    if (traced) {
+        etm_flow_checkpoint(&tu->flow, pc);
+    }
+    check_room(tu, traced || is_clocked(tu));
+
+    if (woke || e->stale) {
+        e->mode = TRACE_MODE_BLOCKS;
+        e->committed = false;
+        e->next = pc;
+        close_window(tu);
+        return true;
+    }
+    if (timed) {
+        start_timing(tu, pc, traced);
+    }
+    if (traced) {
+        open_log(tu);
+    }
+    return false;
 }
 
 bool trace_unit_branch(TraceUnit *tu, unsigned p0, uint64_t address,
@@ -297,14 +386,13 @@ bool trace_unit_branch(TraceUnit *tu, unsigned p0, uint64_t address,
 {
     TraceEngine *e = &tu->engine;
     uint64_t last = address & ~ETM_ADDRESS_T32;
-    bool traced = true;
+    bool traced;
 
-    if (is_logging(tu)) {
+    if (is_logging(tu) || e->timed) {
         catch_up(tu, address, false);
         e->provisional = true;
-    } else {
-        traced = run_block(tu, last, last + size);
     }
+    traced = run_block(tu, last, last + size);
     if (traced) {
         if (CONFIG(tu, BB) && trace_filter_broadcasts(tu, last)) {
             p0 |= ETM_P0_BROADCAST;
@@ -317,8 +405,9 @@ bool trace_unit_branch(TraceUnit *tu, unsigned p0, uint64_t address,
     e->committed = false;
     e->next = pc;
     /* Events make packets where no instruction is traced. */
-    check_room(tu, traced || (tu->resources.live && !e->context.prohibited));
+    check_room(tu, traced || is_clocked(tu));
 
+    e->provisional |= is_clocked(tu) && can_time(tu);
     if (e->provisional) {
         close_window(tu);
     }
@@ -447,6 +536,7 @@ void trace_engine_vm_state_changed(void *opaque, bool running, RunState state)
         etm_flow_stop(&tu->flow);
         e->committed = false;
     }
+    e->timed = false;
     set_mode(tu, TRACE_MODE_OFF);
     trace_unit_invalidate(tu);
 }

@@ -32,8 +32,8 @@ typedef enum TraceMode {
 } TraceMode;
 
 #define TRACE_MODE_MASK 3
-/* With any mode but the first: WFI and WFE are P0 instructions. */
-#define TRACE_MODE_WFX 4
+/* With a mode that logs: A64 code keeps TracePort.deadline as well. */
+#define TRACE_MODE_TIMED 4
 
 /* This lies in the CPU's state, where translated code can reach it. */
 typedef struct TracePort {
@@ -49,6 +49,12 @@ typedef struct TracePort {
 
     TraceUnit *unit;
     Trbe *trbe;
+    bool wfx_is_p0;
+    /*
+     * The log counts as full once a P0 instruction takes the PC past this. A
+     * branch moves it as far as it moves the PC, so that it measures cycles.
+     */
+    uint64_t deadline;
     EtmLog log;
 } TracePort;
 
@@ -71,6 +77,8 @@ typedef struct TraceContext {
     /* Neither kind of VMID may be traced or compared. */
     bool vmid_hidden;
     bool prohibited;
+    /* Unlike @etm, this is set in a prohibited region too. */
+    bool aarch64;
     bool os_locked;
 } TraceContext;
 
@@ -85,13 +93,12 @@ void trace_unit_invalidate(TraceUnit *tu);
 /* The instruction at @pc is next. This sets the port's mode and window. */
 void trace_unit_resume(TraceUnit *tu, uint64_t pc);
 
-/* The branch to @pc has filled the log. */
-void trace_unit_log_full(TraceUnit *tu, uint64_t pc);
+/* These two return true if the block at @pc must be looked up anew. */
 
-/*
- * The P0 instruction of kind @p0 (ETM_P0_*) and @size bytes at @address has
- * run, and @pc is next. Returns true if the next block must be looked up anew.
- */
+/* The branch to @pc has filled the log. */
+bool trace_unit_log_full(TraceUnit *tu, uint64_t pc);
+
+/* A P0 instruction of kind @p0 (ETM_P0_*) and @size bytes has run. */
 bool trace_unit_branch(TraceUnit *tu, unsigned p0, uint64_t address,
                        unsigned size, uint64_t pc);
 

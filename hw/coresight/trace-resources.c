@@ -34,6 +34,9 @@ FIELD(EVENT, IS_PAIR, 7, 1)
 /* A counter that only asks for timestamps this often is not worth clocking. */
 #define METRONOME_MAX_PERIOD 256
 
+/* Fewer quiet cycles do not pay for two changes of mode. */
+#define MIN_QUIET_CYCLES 256
+
 static uint64_t selected_signals(const TraceUnit *tu, unsigned selector)
 {
     static const uint64_t groups[16] = {
@@ -251,6 +254,20 @@ static unsigned fire_single_shots(TraceUnit *tu, TraceMatches matches)
     return fired;
 }
 
+/* Nothing but the passing of cycles can change the resources. */
+static bool is_self_contained(const TraceUnit *tu)
+{
+    return !(tu->resources.selected & ~STATE_SIGNALS) && !tu->filter.used;
+}
+
+bool trace_resources_are_quiet(const TraceUnit *tu)
+{
+    const TraceResources *r = &tu->resources;
+
+    return r->quiet_cycles >= MIN_QUIET_CYCLES && is_self_contained(tu) &&
+           !r->outputs.timestamp && !r->outputs.events;
+}
+
 TraceOutputs trace_resources_run(TraceUnit *tu, TraceMatches matches,
                                  uint32_t cycles)
 {
@@ -260,9 +277,7 @@ TraceOutputs trace_resources_run(TraceUnit *tu, TraceMatches matches,
     TraceOutputs outputs = { 0 };
     bool view;
 
-    /* Strobing comes this way for nearly every block. */
-    if (cycles <= r->quiet_cycles && !(r->selected & ~STATE_SIGNALS) &&
-        !tu->filter.used) {
+    if (cycles <= r->quiet_cycles && is_self_contained(tu)) {
         count_quietly(tu, cycles);
         return r->outputs;
     }

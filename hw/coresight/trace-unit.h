@@ -91,6 +91,9 @@ typedef struct TraceEngine {
     /* TRACE_MODE_BLOCKS is needed for this block only. */
     bool provisional;
     uint8_t mode;
+    /* Cycles are being measured; the port's deadline was so many away. */
+    bool timed;
+    uint32_t time_limit;
     /* With TRACE_MODE_BLOCKS: the first instruction not yet dealt with. */
     uint64_t next;
     /* Where the CPU was when the VM stopped. */
@@ -249,6 +252,9 @@ void trace_resources_start(TraceUnit *tu);
 
 /* The comparators that any resource looks at. */
 TraceMatches trace_resources_comparators(const TraceUnit *tu);
+
+/* For a good while, live resources will give the same for every block. */
+bool trace_resources_are_quiet(const TraceUnit *tu);
 
 /* Clock live resources through a block. The view is its first cycle's. */
 TraceOutputs trace_resources_run(TraceUnit *tu, TraceMatches matches,

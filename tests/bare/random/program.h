@@ -39,6 +39,8 @@ typedef enum Filter {
     FILTERS,
 } Filter;
 
+#define CONFIG_CCI 0x10
+
 typedef struct Programming {
     const char *board;
     /* The program leaves the unit to the debugger; the rest does not count. */

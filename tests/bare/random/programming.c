@@ -46,13 +46,14 @@ Programming programming_choose(const Program *p, GRand *rand, const char *board)
     static const struct {
         uint32_t bits;
         int odds;
-    } features[] = { { 0x8, 6 },    { 0x10, 5 },  { 0x40, 2 },
-                     { 0x8080, 2 }, { 0x800, 3 }, { 0x1000, 2 } };
+    } features[] = { { 0x8, 6 },    { CONFIG_CCI, 3 }, { 0x40, 2 },
+                     { 0x8080, 2 }, { 0x800, 3 },      { 0x1000, 2 } };
     Programming s = {
         .board = board,
         .by_probe = !g_rand_int_range(rand, 0, 12),
         .sync_period = g_rand_int_range(rand, 8, 14),
-        .cycle_threshold = g_rand_int_range(rand, 4, 40),
+        .cycle_threshold =
+            g_rand_int_range(rand, 4, g_rand_boolean(rand) ? 40 : 400),
         .events = !g_rand_int_range(rand, 0, 8),
         .filter = g_rand_int_range(rand, 0, FILTERS),
         .hidden_levels = g_rand_int_range(rand, 1, 7),
@@ -127,7 +128,7 @@ void programming_write(const Programming *s, Program *p)
         { TRCRSCTLR2, 0x20001 },
         { TRCRSCTLR2 + 4, 0x20002 },
         { TRCRSCTLR2 + 8, 0x40004 },
-        { TRCCNTRLDVR0, 10 * s->cycle_threshold },
+        { TRCCNTRLDVR0, 40 + 5 * s->cycle_threshold },
         { TRCCNTRLDVR0 + 4, 2 },
         { TRCCNTCTLR0, strobe ? 0x10001 : 0 },
         { TRCCNTCTLR0 + 4, strobe ? 0x8102 : 0 },

@@ -83,6 +83,8 @@ typedef struct Digest {
     /* Blocks with none of it, that are not next to any either. */
     uint64_t strays;
     uint64_t trace_ons, last_address;
+    /* Since the last cycle count; and the counts that are wrong or late. */
+    uint64_t cycles, wrong_counts;
 } Digest;
 
 static bool passes(Digest *d, uint64_t address)
@@ -120,6 +122,22 @@ static void add_range(Digest *d, const SlElement *e)
                  e->range.start != d->filter->addresses[3] + 2;
     d->last_address = e->range.end;
     total_instructions += e->count;
+}
+
+/* A count follows the first P0 element that reaches the threshold. */
+static void add_cycles(Digest *d, const SlElement *e)
+{
+    const Programming *s = d->filter;
+
+    if (e->kind == SL_ELEMENT_RANGE) {
+        d->wrong_counts += d->cycles >= s->cycle_threshold;
+        d->cycles +=
+            (e->range.end - e->range.start) / (e->isa == SL_ISA_T32 ? 2 : 4);
+    } else if (e->kind == SL_ELEMENT_CYCLES) {
+        /* The first is unknown. */
+        d->wrong_counts += e->count && e->count != d->cycles;
+        d->cycles = 0;
+    }
 }
 
 static void count_packet(void *opaque, uint64_t offset, const uint8_t *bytes,
@@ -167,6 +185,7 @@ static Digest read_trace(const Programming *filter, int cpu)
             } else if (e->kind == SL_ELEMENT_EXCEPTION) {
                 exception_hits[e->exception.type % 16]++;
             }
+            add_cycles(&d, e);
             d.trace_ons += e->kind == SL_ELEMENT_TRACE_ON;
         }
     }
@@ -241,6 +260,9 @@ static void test_case(const void *data)
     whole = read_trace(&s, 0);
     g_assert_cmpuint(whole.trace_ons, ==, 1);
     g_assert_cmphex(whole.last_address, ==, FINISH + (s.by_probe ? 12 : 4));
+    if (s.config & CONFIG_CCI && !s.by_probe) {
+        g_assert_cmpuint(whole.wrong_counts, ==, 0);
+    }
     if (resets) {
         g_assert_cmpuint(read_trace(&s, 1).trace_ons, ==, POWER_UPS);
     }
