@@ -80,9 +80,14 @@ static void arm_time_base(E500PMU *s)
         return;
     }
     ticks = (changes << bit) - tb % BIT_ULL(bit);
-    timer_mod(s->time_base_timer,
-              s->time_base_ns + muldiv64_round_up(ticks, NANOSECONDS_PER_SECOND,
-                                                  s->cpu->env.tb_env->tb_freq));
+    /*
+     * Under icount, to set a timer kicks the CPU, which arms the counters as it
+     * stops: it would never get anywhere. To expire early does no harm.
+     */
+    timer_mod_anticipate(s->time_base_timer,
+                         s->time_base_ns +
+                             muldiv64_round_up(ticks, NANOSECONDS_PER_SECOND,
+                                               s->cpu->env.tb_env->tb_freq));
 }
 
 static void advance(E500PMU *s, E500Counter *counter, uint64_t amount)

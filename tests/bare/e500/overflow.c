@@ -212,6 +212,42 @@ TEST(overflow_of_a_chain, ALL_CORES)
     CHECK_COUNTERS(OVERFLOW, 0, 0, 0);
 }
 
+static uint32_t random_number(void)
+{
+    static uint32_t state = 1;
+
+    state = state * 1103515245 + 12345;
+    return state >> 8;
+}
+
+/* Any event overflows or wraps anywhere, and the other counts stay exact. */
+TEST(overflows_disturb_nothing, ALL_CORES)
+{
+    uint32_t events = core == E500V2 ? 128 : core == E6500 ? 512 : 256;
+
+    for (uint32_t i = 0; i < 1024; i++) {
+        uint32_t insns = -(random_number() % 200);
+        uint32_t branches = -(random_number() % 20);
+
+        for (int n = 0; n < 2; n++) {
+            uint32_t event = n ? random_number() % 96 : i % events;
+
+            set_counter(n, CE | EVENT(event),
+                        (random_number() & 1) * OVERFLOW - 1 -
+                            random_number() % (i % 2 ? 3 : 40));
+        }
+        set_counter(2, EVENT(INSNS), insns);
+        set_counter(3, EVENT(BRANCHES), branches);
+        RUN("li 8, 2; mtspr 1010, 8; mtspr 1011, 8; li 8, 5; mtctr 8\n"
+            "1: lwz 8, 62(%[a]); stmw 28, 128(%[a]); dcbz 0, %[a]; bl 2f\n"
+            "lwz 8, 0(%[b]); lbz 8, 0(%[a]); sc; lis 9, 0xe000; lbz 8, 0x4501(9)\n"
+            "b 3f; 2: dcbf 0, %[a]; blr; 3: bdnz 1b",
+            DATA, UNMAPPED);
+        CHECK(counter(2) - insns, 6 + 5 * (12 + FAULT_INSNS + SYSCALL_INSNS));
+        CHECK(counter(3) - branches, 5 * 4);
+    }
+}
+
 static uint32_t time_base(void)
 {
     return mfspr(SPR_TBL);
