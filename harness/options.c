@@ -148,6 +148,8 @@ static bool check_forms(const Options *o, GError **errp)
 static bool check_conflicts(const Options *o, const Unchecked *u, GError **errp)
 {
     bool not_virt = !o->board->arch->is_virt;
+    /* An e500 kernel hangs, without a word, on the core of another board. */
+    const Board *of_cpu = not_virt && !o->elf ? board_find(o->cpu, NULL) : NULL;
     const struct {
         bool found;
         const char *what, *with;
@@ -163,6 +165,8 @@ static bool check_conflicts(const Options *o, const Unchecked *u, GError **errp)
         { o->root && *o->packages, "--package", "--root" },
         { not_virt && u->el, "--el", "this board" },
         { not_virt && o->deterministic, "--deterministic", "this board" },
+        { of_cpu && g_strcmp0(of_cpu->fragment, o->board->fragment),
+          "that --cpu", "this board's kernel; name it with --board" },
         { not_virt && o->acpi, "--acpi", "this board" },
         { !o->board->has_trace && o->strict, "--strict", "this board" },
         { o->elf && o->acpi, "--acpi", "--elf" },

@@ -83,6 +83,10 @@ static bool check_request(const Options *o, const Request *r, SlEngine *engine,
         return fail(errp, STATUS_BAD_INPUT,
                     "name a command, as in 'sightline verify -- ls /'");
     }
+    if (!o->board->arch->is_virt && !o->board->counters) {
+        return fail(errp, STATUS_BAD_INPUT, "the %s has nothing to verify",
+                    o->board->name);
+    }
     if (o->board->counters) {
         return !(o->elf || r->filters || r->allow_loss || r->engine ||
                  r->out) ||

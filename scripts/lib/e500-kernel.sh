@@ -112,6 +112,7 @@ e500_kernel()
 {
     local -A shared_kernel=([e6500]=e5500 [mpc8544ds]=e500v2)
     local core=${shared_kernel[$1]:-$1} source config dir
+    [[ $core =~ ^e(500v2|500mc|5500)$ ]] || die "$1 is not an e500 board"
     source=$(linux_source "$2" "$3")
     config=$(kernel_config "$core" | LC_ALL=C sort -u)
     dir=$e500_cache/kernel-$core-$2-$(digest <<<"${source##*/} $config")

@@ -214,6 +214,16 @@ static void test_verify_refuses(void)
     assert_contains(many->err, "besides instructions");
 }
 
+static void test_other_core(void)
+{
+    g_autoptr(Outcome) outcome =
+        sightline("run", "--board", board, "--timeout=600", "--cpu",
+                  is_board("e500mc") ? "e500v2" : "e500mc", "--", "true");
+
+    assert_status(outcome, 125);
+    assert_contains(outcome->err, "name it with --board");
+}
+
 static void test_streams(void)
 {
     g_autoptr(GBytes) input = g_bytes_new_static("\0\1\377", 3);
@@ -254,6 +264,7 @@ int main(int argc, char **argv)
 
     g_test_add_func("/e500/streams", test_streams);
     g_test_add_func("/e500/resume", test_resume);
+    g_test_add_func("/e500/other-core", test_other_core);
     g_test_add_func("/e500/loop", test_loop);
     g_test_add_func("/e500/sampling", test_sampling);
     g_test_add_func("/e500/models", test_models);
