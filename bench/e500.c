@@ -64,14 +64,16 @@ static const struct {
     { "syscalls", "dd if=/dev/zero of=/dev/null bs=1 count=3000 2>/dev/null" },
 };
 
-#define N_WORKLOADS G_N_ELEMENTS(workloads)
+enum {
+    N_WORKLOADS = G_N_ELEMENTS(workloads)
+};
 
 #define PREPARE                                                                \
     "head -c 150000 /bin/busybox >/tmp/data; seq 1000 | rev >/tmp/lines"
 
 /* QEMU translates PowerPC code anew for each address that it is loaded at. */
 static gboolean aslr;
-static int batches = 18, rounds = 8;
+static int batches = 15, rounds = 8;
 
 /* By setup, a logarithm for each batch: of each workload, then their mean */
 static GArray *ratios[N_SETUPS][N_WORKLOADS + 1];
@@ -192,22 +194,22 @@ static void record(int setup, const Guest *guest, const Guest *stock)
         double ratio = log(guest->best[w] / stock->best[w]);
 
         g_array_append_val(ratios[setup][w], ratio);
-        mean += ratio / N_WORKLOADS;
+        mean += ratio;
     }
+    mean /= N_WORKLOADS;
     g_array_append_val(ratios[setup][N_WORKLOADS], mean);
 }
 
 static void run_batch(int batch)
 {
     Guest guests[N_SETUPS] = { 0 };
-    int order[N_SETUPS], count = 0;
+    int order[N_SETUPS] = { 0 }, count = 0;
 
     /* No setup is always the first, or always follows the same other one. */
     for (int s = 0; s < N_SETUPS; s++) {
         if (batch % setups[s].sparseness == 0) {
             int place = g_random_int_range(0, ++count);
 
-            order[count - 1] = s;
             order[count - 1] = order[place];
             order[place] = s;
         }
@@ -256,7 +258,7 @@ static double trimmed_mean(GArray *samples, double *error)
     for (unsigned i = 0; i < n; i++) {
         squares += pow(x[CLAMP(i, cut, n - cut - 1)] - center, 2);
     }
-    *error = sqrt(squares / (kept * (kept - 1)));
+    *error = kept > 1 ? sqrt(squares / (kept * (kept - 1))) : INFINITY;
     return sum / kept;
 }
 
@@ -288,7 +290,7 @@ int main(int argc, char **argv)
 {
     const GOptionEntry entries[] = {
         { "batches", 0, 0, G_OPTION_ARG_INT, &batches,
-          "Boot the guests N times (18)", "N" },
+          "Boot the guests N times (15)", "N" },
         { "rounds", 0, 0, G_OPTION_ARG_INT, &rounds,
           "Repeat each workload N times in a batch, at least 6 (8)", "N" },
         { "aslr", 0, 0, G_OPTION_ARG_NONE, &aslr,
