@@ -6,7 +6,7 @@
  * is too small, the block does not start: see helper_e500_admit(). Other events
  * cost a helper call, in blocks that are translated for them.
  *
- * With no event selected, blocks are translated as if there were no monitor.
+ * With no event selected, only writes to L1CSR0 and L1CSR1 get any code added.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
