@@ -54,6 +54,8 @@ typedef struct Programming {
     Filter filter;
     /* An include and an exclude range; or a start and a stop point. */
     uint32_t addresses[4];
+    /* The top of the halfword at the last, for that instruction's size. */
+    uint16_t last_excluded;
     /* One bit for each level that is not traced. */
     unsigned hidden_levels;
 } Programming;

@@ -73,6 +73,7 @@ Programming programming_choose(const Program *p, GRand *rand, const char *board)
         s.addresses[i] = MIN(a, b);
         s.addresses[i + 1] = MAX(a, b);
     }
+    s.last_excluded = p->image[s.addresses[3] - PAYLOAD + 1] << 8;
     /* The host's clock makes a case unrepeatable, so only slow runs use it. */
     s.counted_time = g_rand_boolean(rand) || !g_test_slow();
     s.timer_ticks = g_rand_int_range(rand, 100, 3000);

@@ -87,7 +87,7 @@ typedef struct Digest {
     uint64_t cycles, wrong_counts;
 } Digest;
 
-static bool passes(Digest *d, uint64_t address)
+static bool passes(Digest *d, uint64_t address, SlIsa isa)
 {
     const uint32_t *a = d->filter->addresses;
     bool started = d->started || address == a[1];
@@ -95,7 +95,8 @@ static bool passes(Digest *d, uint64_t address)
     switch (d->filter->filter) {
     case FILTER_RANGES:
         return address >= a[0] && address <= a[1] &&
-               !(address >= a[2] && address <= a[3] + 2);
+               !(address >= a[2] &&
+                 address < a[3] + sl_insn_size(isa, d->filter->last_excluded));
     case FILTER_POINTS:
         d->started = started && address != a[0];
         return started;
@@ -112,14 +113,13 @@ static void add_range(Digest *d, const SlElement *e)
     uint64_t before = d->halfwords;
 
     for (uint64_t at = e->range.start; at < e->range.end; at += 2) {
-        if (passes(d, at)) {
+        if (passes(d, at, e->isa)) {
             d->hash = d->hash * 1000003 + at;
             d->halfwords++;
         }
     }
     /* The unit may trace on into a block that begins a page. */
-    d->strays += d->halfwords == before && e->range.start % 0x1000 >= 4 &&
-                 e->range.start != d->filter->addresses[3] + 2;
+    d->strays += d->halfwords == before && e->range.start % 0x1000 >= 4;
     d->last_address = e->range.end;
     total_instructions += e->count;
 }
