@@ -27,6 +27,9 @@
 /* Packets are listed only this far into a trace, since that is slow. */
 #define LISTED_BYTES 20000
 
+/* A long run lists packets and compares the engines in one case of so many. */
+#define THOROUGH_PERIOD 7
+
 /* Every packet that the unit sends unless it is told to fail. */
 static const char *const packets[] = {
     "I_ASYNC ",
@@ -72,6 +75,7 @@ static uint64_t total_instructions;
 static char *runtime;
 static size_t runtime_size;
 static unsigned rounds;
+static bool thorough;
 
 /* What a decoded trace holds. */
 typedef struct Digest {
@@ -161,7 +165,8 @@ static SlRecording *open_trace(int cpu)
 
     g_assert_nonnull(recording);
     sl_chunk_list_packets(sl_recording_streams(recording, &n)->chunks, 0,
-                          LISTED_BYTES, count_packet, NULL, NULL);
+                          thorough ? LISTED_BYTES : 100, count_packet, NULL,
+                          NULL);
     return recording;
 }
 
@@ -173,7 +178,9 @@ static Digest read_trace(const Programming *filter, int cpu)
     const SlElement *e;
     size_t n;
 
-    assert_engines_agree(recording);
+    if (thorough) {
+        assert_engines_agree(recording);
+    }
     g_assert_true(sl_decoder_start(
         decoder, sl_recording_streams(recording, &n)->chunks, NULL));
     while ((n = sl_decoder_next(decoder, &e))) {
@@ -247,6 +254,7 @@ static void test_case(const void *data)
     Digest whole;
     bool resets;
 
+    thorough = !g_test_slow() || seed % THOROUGH_PERIOD == 0;
     program_generate(p, rand, strcmp(board, "etm4") != 0);
     s = unfiltered = programming_choose(p, rand, board);
     unfiltered.filter = FILTER_NONE;
