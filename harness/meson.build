@@ -18,6 +18,7 @@ harness_sources = files(
   'guest-files.c',
   'guest.c',
   'kernel.c',
+  'known-bugs.c',
   'machine.c',
   'main.c',
   'message.c',

@@ -36,10 +36,16 @@ static void add_xml(GString *xml, const char *format, ...)
     g_string_append(xml, text);
 }
 
+/* JUnit has no expected failures. */
+static unsigned skipped(const Results *results)
+{
+    return results->counts[VERDICT_SKIP] + results->counts[VERDICT_KNOWN];
+}
+
 static unsigned total(const Results *results)
 {
     return results->counts[VERDICT_PASS] + results->counts[VERDICT_FAIL] +
-           results->counts[VERDICT_SKIP];
+           skipped(results);
 }
 
 void results_begin(Results *results, unsigned planned)
@@ -66,16 +72,21 @@ void results_add(Results *results, const Result *result)
     g_autofree char *dir = printable(result->dir);
     g_autofree char *repeat = printable(result->repeat);
     GString *xml = results->cases;
+    bool failed =
+        result->verdict == VERDICT_FAIL || result->verdict == VERDICT_KNOWN;
 
     results->counts[result->verdict]++;
-    printf("%sok %u - %s", result->verdict == VERDICT_FAIL ? "not " : "",
-           total(results), name);
+    printf("%sok %u - %s", failed ? "not " : "", total(results), name);
     add_xml(xml,
             "  <testcase classname=\"sightline\" name=\"%s\" time=\"%.1f\">",
             name, result->seconds);
     if (result->verdict == VERDICT_SKIP) {
         printf(" # SKIP %s", reason);
         add_xml(xml, "<skipped message=\"%s\"/>", reason);
+    } else if (result->verdict == VERDICT_KNOWN) {
+        printf(" # TODO known bug %s\n# %s", result->bug, reason);
+        add_xml(xml, "<skipped message=\"known bug %s: %s\"/>", result->bug,
+                reason);
     } else if (result->verdict == VERDICT_FAIL) {
         printf("\n# %s\n# files: %s\n# repeat: %s", reason, dir, repeat);
         add_xml(xml, "<failure message=\"%s\">files: %s\nrepeat: %s</failure>",
@@ -93,9 +104,8 @@ bool results_write_junit(const Results *results, const char *path,
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
         "<testsuite name=\"sightline\" tests=\"%u\" failures=\"%u\" skipped=\"%u\">\n"
         "  <properties>\n%s  </properties>\n%s</testsuite>\n",
-        total(results), results->counts[VERDICT_FAIL],
-        results->counts[VERDICT_SKIP], results->properties->str,
-        results->cases->str);
+        total(results), results->counts[VERDICT_FAIL], skipped(results),
+        results->properties->str, results->cases->str);
     /* Not by renaming a new file over it: it may be a device or a link. */
     FILE *file = fopen(path, "we");
     bool written = file && fputs(xml, file) >= 0;

@@ -14,6 +14,7 @@ typedef enum Verdict {
     VERDICT_PASS,
     VERDICT_FAIL,
     VERDICT_SKIP,
+    VERDICT_KNOWN, /* it failed, as a known bug of this kernel makes it */
     VERDICT_COUNT,
 } Verdict;
 
@@ -22,6 +23,7 @@ typedef struct Result {
     Verdict verdict;
     double seconds;
     const char *reason; /* unless it passed */
+    const char *bug;    /* the known bug's name */
     const char *dir;    /* what a failure left */
     const char *repeat; /* the command that repeats a failure */
 } Result;

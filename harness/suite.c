@@ -16,78 +16,97 @@ static void test_free(void *data)
 
     g_free(test->name);
     g_free(test->script);
-    g_free(test->device);
+    g_free(test->argument);
     g_strfreev(test->verify);
+    g_strfreev(test->options);
     g_free(test);
 }
 
-/* What follows "# NAME:" on a line of @text, or NULL. */
-static char *directive(const char *text, const char *name)
+bool suite_matches(char *const *patterns, const char *text)
 {
-    g_autofree char *start = g_strdup_printf("\n# %s:", name);
-    const char *value = strstr(text, start);
-
-    if (!value) {
-        return NULL;
-    }
-    value += strlen(start);
-    return g_strstrip(g_strndup(value, strcspn(value, "\n")));
-}
-
-static bool matches(const char *patterns, const char *device)
-{
-    g_auto(GStrv) list = g_strsplit(patterns, " ", -1);
-
-    for (char **pattern = list; *pattern; pattern++) {
-        if (g_pattern_match_simple(*pattern, device)) {
+    for (; patterns && *patterns; patterns++) {
+        if (g_pattern_match_simple(*patterns, text)) {
             return true;
         }
     }
     return false;
 }
 
+/*
+ * The words of all the lines "# NAME: WORD..." of @text, with @argument for
+ * "$1". Leaves @words alone if there is no such line.
+ */
+static bool directive(const char *text, const char *name, const char *argument,
+                      char ***words, GError **errp)
+{
+    g_autofree char *start = g_strdup_printf("\n# %s:", name);
+    /* GLib takes no empty command line, so the name is the first word. */
+    g_autoptr(GString) line = g_string_new(name);
+    g_auto(GStrv) all = NULL;
+
+    if (!strstr(text, start)) {
+        return true;
+    }
+    while ((text = strstr(text, start))) {
+        text += strlen(start);
+        g_string_append_printf(line, " %.*s", (int)strcspn(text, "\n"), text);
+    }
+    g_string_replace(line, "$1", argument ?: "", 0);
+    if (!g_shell_parse_argv(line->str, NULL, &all, errp)) {
+        return false;
+    }
+    *words = g_strdupv(all + 1);
+    return true;
+}
+
 static bool add_test(GPtrArray *tests, const char *path, const char *text,
-                     const char *device, GError **errp)
+                     const char *argument, GError **errp)
 {
     g_autofree char *file = g_path_get_basename(path);
-    g_autofree char *verify = directive(text, "verify");
-    g_autoptr(GString) words = g_string_new("verify ");
     SuiteTest *test = g_new0(SuiteTest, 1);
 
     *strrchr(file, '.') = 0;
-    test->name = g_strjoin("/", file, device, NULL);
+    test->name = g_strjoin("/", file, argument, NULL);
     test->script = g_strdup(path);
-    test->device = g_strdup(device);
+    test->argument = g_strdup(argument);
     g_ptr_array_add(tests, test);
-    if (!verify) {
-        return true;
+    return directive(text, "verify", argument, &test->verify, errp) &&
+           directive(text, "options", argument, &test->options, errp);
+}
+
+static bool has_device(char *const *patterns, char *const *devices)
+{
+    for (; *devices; devices++) {
+        if (suite_matches(patterns, *devices)) {
+            return true;
+        }
     }
-    g_string_append(words, verify);
-    g_string_replace(words, "$1", device ?: "", 0);
-    return g_shell_parse_argv(words->str, NULL, &test->verify, errp);
+    return false;
 }
 
 static bool add_script(GPtrArray *tests, const char *path, char *const *devices,
                        GError **errp)
 {
     g_autofree char *text = NULL;
-    g_autofree char *each = NULL;
-    g_autofree char *needs = NULL;
+    g_auto(GStrv) needs = NULL;
+    g_auto(GStrv) each = NULL;
+    g_auto(GStrv) cases = NULL;
 
-    if (!g_file_get_contents(path, &text, NULL, errp)) {
+    if (!g_file_get_contents(path, &text, NULL, errp) ||
+        !directive(text, "needs", NULL, &needs, errp) ||
+        !directive(text, "each", NULL, &each, errp) ||
+        !directive(text, "cases", NULL, &cases, errp)) {
         return false;
     }
-    each = directive(text, "each");
-    needs = directive(text, "needs");
-    if (!each && !needs) {
+    if (needs && !has_device(needs, devices)) {
+        return true;
+    }
+    if (!each && !cases) {
         return add_test(tests, path, text, NULL, errp);
     }
-    for (; *devices; devices++) {
-        if (needs && matches(needs, *devices)) {
-            return add_test(tests, path, text, NULL, errp);
-        }
-        if (each && matches(each, *devices) &&
-            !add_test(tests, path, text, *devices, errp)) {
+    for (char *const *word = cases ?: devices; *word; word++) {
+        if ((cases || suite_matches(each, *word)) &&
+            !add_test(tests, path, text, *word, errp)) {
             return false;
         }
     }
@@ -117,6 +136,7 @@ GPtrArray *suite_load(const Architecture *arch, char *const *devices,
 
         if (g_str_has_suffix(file, ".sh") &&
             !add_script(tests, script, devices, errp)) {
+            g_prefix_error(errp, "%s: ", script);
             return NULL;
         }
     }

@@ -16,6 +16,10 @@
 #define DEFAULT_TIMEOUT "--timeout=600"
 #define SKIP_STATUS "77"
 
+/* Every Linux trips these, on the board etm4 or at EL1: see docs/rules.md. */
+#define ALLOWED_BREACHES                                                       \
+    "checker.allow=software-lock:TRCOSLAR,os-lock,absent-register:TRCVMIDCCTLR0"
+
 static volatile sig_atomic_t interrupted, child;
 
 static void on_interrupt(int signal)
@@ -67,19 +71,46 @@ static char *last_line(const char *path)
     return g_strdup(strrchr(text, '\n') ? strrchr(text, '\n') + 1 : text);
 }
 
+/* Its last line, unless it names a broken rule: the last line would not. */
+static char *reason_in_log(const char *path)
+{
+    g_autofree char *text = NULL;
+    const char *rule = g_file_get_contents(path, &text, NULL, NULL) &&
+                               strstr(text, "the guest broke a rule")
+                           ? strstr(text, "sightline: rule ")
+                           : NULL;
+
+    return rule ? g_strndup(rule, strcspn(rule, "\n")) : last_line(path);
+}
+
+void test_case_add_options(GStrvBuilder *argv, const Board *board,
+                           char *const *options, const char *dir)
+{
+    g_autofree char *suite = source_path(SUITE_DIR);
+    g_autofree char *share = g_strconcat(dir, ":rw", NULL);
+    g_autofree char *console = g_build_filename(dir, "console", NULL);
+
+    g_strv_builder_add(argv, DEFAULT_TIMEOUT);
+    if (board->has_trace) {
+        g_strv_builder_add_many(argv, "--strict", "--set", ALLOWED_BREACHES,
+                                NULL);
+    }
+    g_strv_builder_addv(argv, (const char **)options);
+    g_strv_builder_add_many(argv, "--share", suite, "--share", share,
+                            "--console", console, NULL);
+}
+
 static char **make_argv(const char *self, const SuiteTest *test,
                         const Board *board, char *const *options,
                         const char *dir)
 {
     g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
-    g_autofree char *suite = source_path(SUITE_DIR);
-    g_autofree char *runner = g_build_filename(suite, "run-test", NULL);
-    g_autofree char *share = g_strconcat(dir, ":rw", NULL);
-    g_autofree char *console = g_build_filename(dir, "console", NULL);
+    g_autofree char *runner = source_path(SUITE_DIR "/run-test");
     g_autofree char *out = g_build_filename(dir, "verify", NULL);
 
     g_strv_builder_add(argv, self);
     if (test->verify) {
+        g_strv_builder_add(argv, "verify");
         g_strv_builder_addv(argv, (const char **)test->verify);
         if (board->has_trace) {
             g_strv_builder_add_many(argv, "--out", out, NULL);
@@ -87,11 +118,12 @@ static char **make_argv(const char *self, const SuiteTest *test,
     } else {
         g_strv_builder_add_many(argv, "run", "--share=.", NULL);
     }
-    g_strv_builder_add(argv, DEFAULT_TIMEOUT);
-    g_strv_builder_addv(argv, (const char **)options);
-    g_strv_builder_add_many(argv, "--share", suite, "--share", share,
-                            "--console", console, "--", "sh", runner, dir,
-                            test->script, test->device, NULL);
+    test_case_add_options(argv, board, options, dir);
+    if (test->options) {
+        g_strv_builder_addv(argv, (const char **)test->options);
+    }
+    g_strv_builder_add_many(argv, "--", "sh", runner, dir, test->script,
+                            test->argument, NULL);
     return g_strv_builder_end(argv);
 }
 
@@ -143,7 +175,13 @@ bool test_case_run(const SuiteTest *test, const Board *board,
     }
     *verdict = VERDICT_FAIL;
     if (status >= STATUS_KERNEL_FAULT || !*script_status) {
-        *reason = last_line(log);
+        g_autofree char *fault = reason_in_log(log);
+        g_autofree char *own = last_line(output);
+
+        /* Both, so that a known warning does not hide another failure. */
+        *reason = *script_status && !g_str_equal(script_status, "0")
+                      ? g_strjoin("; ", own, fault, NULL)
+                      : g_steal_pointer(&fault);
     } else if (!g_str_equal(script_status, "0")) {
         *reason = last_line(output);
         if (g_str_equal(script_status, SKIP_STATUS)) {

@@ -11,6 +11,13 @@
 #include "harness/suite.h"
 
 /*
+ * Add the user's @options, and those that every test's guest gets. @dir is the
+ * directory that it may write to.
+ */
+void test_case_add_options(GStrvBuilder *argv, const Board *board,
+                           char *const *options, const char *dir);
+
+/*
  * @options are the user's OPTIONS, and @dir is an empty directory for the
  * test's files. Unless it passes, @reason is set. False if it was interrupted
  * or could not be started.

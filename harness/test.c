@@ -7,6 +7,7 @@
 #include "harness/command.h"
 #include "harness/config.h"
 #include "harness/guest.h"
+#include "harness/known-bugs.h"
 #include "harness/paths.h"
 #include "harness/qemu.h"
 #include "harness/scratch.h"
@@ -25,7 +26,8 @@ static const char *const surveyed[] = { "kernel", "perf" };
 
 typedef struct Request {
     char *junit, *shard, *out;
-    gboolean list;
+    char **excluded;
+    gboolean list, keep, fail_known;
     unsigned shard_index, shard_count;
     char **shared; /* the OPTIONS as they were typed */
 } Request;
@@ -35,6 +37,7 @@ static void request_clear(Request *r)
     g_free(r->junit);
     g_free(r->shard);
     g_free(r->out);
+    g_strfreev(r->excluded);
     g_strfreev(r->shared);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
@@ -83,6 +86,12 @@ static Options *parse(int argc, char **argv, Request *r, GError **errp)
           "Run the Ith of N parts", "I/N" },
         { "out", 0, 0, G_OPTION_ARG_FILENAME, &r->out,
           "Keep the files of failed tests here", "DIR" },
+        { "keep", 0, 0, G_OPTION_ARG_NONE, &r->keep,
+          "Keep the files of the other tests too" },
+        { "exclude", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &r->excluded,
+          "Leave out the tests that match", "PATTERN" },
+        { "fail-known", 0, 0, G_OPTION_ARG_NONE, &r->fail_known,
+          "Let the known bugs of this kernel's version fail" },
         { "list", 0, 0, G_OPTION_ARG_NONE, &r->list, "Only name the tests" },
         G_OPTION_ENTRY_NULL,
     };
@@ -106,14 +115,44 @@ static Options *parse(int argc, char **argv, Request *r, GError **errp)
     return g_steal_pointer(&o);
 }
 
-/* Returns the lines that SURVEY prints. */
-static char **survey(const Options *options, GError **errp)
+/* A new directory, so nothing of the user's is ever in the way. */
+static char *make_test_dir(const Request *r, const char *name, GError **errp)
 {
-    g_autoptr(Guest) guest = guest_new(options, GUEST_WRITES_DISCARDED, errp);
+    g_autofree char *top =
+        r->out ? g_canonicalize_filename(r->out, NULL) : cache_path("failures");
+    g_autofree char *base = g_strconcat(name, "-XXXXXX", NULL);
+    g_autofree char *dir =
+        g_build_filename(top, g_strdelimit(base, "/", '-'), NULL);
+
+    if (g_mkdir_with_parents(top, 0777) || !g_mkdtemp_full(dir, 0777)) {
+        fail(errp, STATUS_BAD_INPUT, "cannot write to %s: %s", top,
+             g_strerror(errno));
+        return NULL;
+    }
+    return g_steal_pointer(&dir);
+}
+
+/* The guest is the one that most tests have, so they can resume its boot. */
+static char **survey_in(const Request *r, const Board *board, const char *dir,
+                        GError **errp)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_auto(GStrv) words = NULL;
+    g_autofree char **borrowed = NULL;
+    g_autoptr(Options) options = NULL;
+    g_autoptr(Guest) guest = NULL;
     char *argv[] = { "sh", "-c", SURVEY, NULL };
     g_autofree char *path = NULL;
     g_autofree char *text = NULL;
 
+    g_strv_builder_add(builder, "test");
+    test_case_add_options(builder, board, r->shared, dir);
+    words = g_strv_builder_end(builder);
+    /* Parsing drops words from its array without freeing them. */
+    borrowed = g_memdup2(words, (g_strv_length(words) + 1) * sizeof(*words));
+    options =
+        options_parse(g_strv_length(words), borrowed, NULL, NULL, NULL, errp);
+    guest = options ? guest_new(options, GUEST_WRITES_DISCARDED, errp) : NULL;
     guest_spare_input();
     if (!guest || guest_run(guest, argv, STDERR_FILENO, errp) < 0) {
         return NULL;
@@ -125,18 +164,24 @@ static char **survey(const Options *options, GError **errp)
     return g_strsplit(text, "\n", -1);
 }
 
+/* Returns the lines that SURVEY prints. */
+static char **survey(const Request *r, const Board *board, GError **errp)
+{
+    Scratch *scratch = scratch_new(errp);
+    char **lines =
+        scratch ? survey_in(r, board, scratch_dir(scratch, "survey"), errp)
+                : NULL;
+
+    g_clear_pointer(&scratch, scratch_free);
+    return lines;
+}
+
 /* "sink" stands for "sink/tmc_etr0" too. */
-static bool is_wanted(const char *name, char *const *patterns)
+static bool is_named(const char *name, char *const *patterns)
 {
     g_autofree char *group = g_strndup(name, strcspn(name, "/"));
 
-    for (char *const *p = patterns; *p; p++) {
-        if (g_pattern_match_simple(*p, name) ||
-            g_pattern_match_simple(*p, group)) {
-            return true;
-        }
-    }
-    return !*patterns;
+    return suite_matches(patterns, name) || suite_matches(patterns, group);
 }
 
 static void choose(GPtrArray *tests, const Request *r, char *const *patterns)
@@ -144,7 +189,8 @@ static void choose(GPtrArray *tests, const Request *r, char *const *patterns)
     for (unsigned i = 0, matched = 0; i < tests->len;) {
         const SuiteTest *test = tests->pdata[i];
 
-        if (is_wanted(test->name, patterns) &&
+        if ((!*patterns || is_named(test->name, patterns)) &&
+            !is_named(test->name, r->excluded) &&
             matched++ % r->shard_count == r->shard_index) {
             i++;
         } else {
@@ -165,42 +211,31 @@ static void add_versions(Results *results, const Options *options, char **lines)
     }
 }
 
-/* A new directory, so nothing of the user's is ever in the way. */
-static char *make_test_dir(const Request *r, const char *name, GError **errp)
-{
-    g_autofree char *top =
-        r->out ? g_canonicalize_filename(r->out, NULL) : cache_path("failures");
-    g_autofree char *base = g_strconcat(name, "-XXXXXX", NULL);
-    g_autofree char *dir =
-        g_build_filename(top, g_strdelimit(base, "/", '-'), NULL);
-
-    if (g_mkdir_with_parents(top, 0777) || !g_mkdtemp_full(dir, 0777)) {
-        fail(errp, STATUS_BAD_INPUT, "cannot write to %s: %s", top,
-             g_strerror(errno));
-        return NULL;
-    }
-    return g_steal_pointer(&dir);
-}
-
-static bool run_test(const Request *r, const Board *board,
+static bool run_test(const Request *r, const Board *board, GKeyFile *bugs,
                      const SuiteTest *test, Results *results, GError **errp)
 {
     g_autofree char *dir = make_test_dir(r, test->name, errp);
     g_autofree char *options = shell_line((const char *const *)r->shared);
-    g_autofree char *repeat = g_strdup_printf("sightline test %s%s%s", options,
-                                              *options ? " " : "", test->name);
+    g_autofree char *repeat =
+        g_strdup_printf("sightline test %s%s%s%s", options, *options ? " " : "",
+                        r->fail_known ? "--fail-known " : "", test->name);
     g_autofree char *reason = NULL;
+    g_autofree char *bug = NULL;
     g_autoptr(GTimer) timer = g_timer_new();
     Result result = { .name = test->name, .dir = dir, .repeat = repeat };
     bool ran = dir && test_case_run(test, board, r->shared, dir,
                                     &result.verdict, &reason, errp);
 
+    if (ran && result.verdict == VERDICT_FAIL && !r->fail_known) {
+        result.bug = bug = known_bugs_find(bugs, test->name, reason);
+        result.verdict = bug ? VERDICT_KNOWN : VERDICT_FAIL;
+    }
     if (ran) {
         result.seconds = g_timer_elapsed(timer, NULL);
         result.reason = reason;
         results_add(results, &result);
     }
-    if (dir && (!ran || result.verdict != VERDICT_FAIL)) {
+    if (dir && (!ran || (result.verdict != VERDICT_FAIL && !r->keep))) {
         remove_tree(dir);
     }
     return ran;
@@ -211,11 +246,17 @@ static int run_tests(const Request *r, const Options *options,
 {
     g_autoptr(GError) error = NULL;
     g_auto(Results) results = { 0 };
+    g_autoptr(GKeyFile) bugs = known_bugs_load(lines[0], &error);
+    const unsigned *counts = results.counts;
 
+    if (!bugs) {
+        return report(error);
+    }
     results_begin(&results, tests->len);
     add_versions(&results, options, lines);
     for (unsigned i = 0; i < tests->len; i++) {
-        if (!run_test(r, options->board, tests->pdata[i], &results, &error)) {
+        if (!run_test(r, options->board, bugs, tests->pdata[i], &results,
+                      &error)) {
             puts("Bail out!");
             return report(error);
         }
@@ -223,9 +264,11 @@ static int run_tests(const Request *r, const Options *options,
     if (r->junit && !results_write_junit(&results, r->junit, &error)) {
         return report(error);
     }
-    say("%u passed, %u failed, %u skipped", results.counts[VERDICT_PASS],
-        results.counts[VERDICT_FAIL], results.counts[VERDICT_SKIP]);
-    return results.counts[VERDICT_PASS] && !results.counts[VERDICT_FAIL]
+    say("%u passed, %u failed, %u skipped, %u met known bugs",
+        counts[VERDICT_PASS], counts[VERDICT_FAIL], counts[VERDICT_SKIP],
+        counts[VERDICT_KNOWN]);
+    return (counts[VERDICT_PASS] || counts[VERDICT_KNOWN]) &&
+                   !counts[VERDICT_FAIL]
                ? STATUS_OK
                : STATUS_CHECK_FAILED;
 }
@@ -235,7 +278,7 @@ int command_test(int argc, char **argv)
     g_auto(Request) r = { 0 };
     g_autoptr(GError) error = NULL;
     g_autoptr(Options) options = parse(argc, argv, &r, &error);
-    g_auto(GStrv) lines = options ? survey(options, &error) : NULL;
+    g_auto(GStrv) lines = options ? survey(&r, options->board, &error) : NULL;
     g_autoptr(GPtrArray) tests = NULL;
 
     if (!lines) {

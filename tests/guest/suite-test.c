@@ -9,14 +9,18 @@
 static void test_choice(void)
 {
     g_autoptr(Outcome) first =
-        sightline("test", "--list", "--shard=1/2", "perf-s*", "probe");
+        sightline("test", "--list", "--shard=1/2", "--exclude=*-stop",
+                  "perf-s*", "probe", "trbe-fault");
     g_autoptr(Outcome) second =
-        sightline("test", "--shard", "2/2", "--list", "--", "perf-s*", "probe");
+        sightline("test", "--shard", "2/2", "--list", "--exclude", "*-stop",
+                  "--", "perf-s*", "probe", "trbe-fault");
     g_autoptr(Outcome) none = sightline("test", "nonesuch");
     g_autoptr(Outcome) bad = sightline("test", "--shard=3/2");
 
-    g_assert_cmpstr(first->out, ==, "perf-snapshot\nprobe\n");
-    g_assert_cmpstr(second->out, ==, "perf-system-wide\n");
+    g_assert_cmpstr(first->out, ==,
+                    "perf-snapshot\nprobe\ntrbe-fault/translation\n");
+    g_assert_cmpstr(second->out, ==,
+                    "perf-system-wide\ntrbe-fault/external-abort\n");
     assert_status(none, 1);
     assert_status(bad, 2);
 }

@@ -1,10 +1,9 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2154
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
 # A CPU goes away and comes back while it is traced, and can then be traced again.
 
-online=/sys/devices/system/cpu/cpu1/online
-[ -e $online ] || skip "there is no CPU 1 to unplug"
+need_hotplug
 record during -e cs_etm//u -a -- taskset 1 sh -c "echo 0 >$online; echo 1 >$online"
-[ "$(cat $online)" = 1 ] || fail "CPU 1 did not come back"
+[ "$(cat "$online")" = 1 ] || fail "CPU 1 did not come back"
 record after -e cs_etm//u --cpu 1 -- taskset 2 ls /

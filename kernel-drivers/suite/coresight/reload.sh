@@ -3,8 +3,7 @@
 #
 # All the drivers unload and load again, and then still trace.
 
-modules=$(awk '$1 ~ /^coresight_/ { print $1 }' /proc/modules 2>/dev/null) || :
-[ -n "$modules" ] || skip "the drivers are built in"
+find_modules
 before=$(find "$devices/" -mindepth 1 | wc -l)
 for module in $modules; do
     rmmod "$module"

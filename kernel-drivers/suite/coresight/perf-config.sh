@@ -1,0 +1,9 @@
+# shellcheck shell=sh disable=SC2154
+# SPDX-License-Identifier: GPL-2.0-or-later
+#
+# Branch broadcasting, and the strobing that a named configuration sets up.
+#
+# cases: branch_broadcast autofdo
+# verify: --event cs_etm/$1/u --allow-loss
+
+work
