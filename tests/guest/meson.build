@@ -11,16 +11,23 @@ guest_common = declare_dependency(
 guest_tests = {
   'cache': 'guest',
   'endings': 'guest',
+  'lab-kernel': 'full',
   'own-kernel': 'full',
   'run': 'guest',
   'software': 'guest',
   'suite': 'guest',
-  'whole-suite': 'full',
 }
 foreach name, suite : guest_tests
   test(name, executable(name + '-test', name + '-test.c',
                         dependencies: guest_common, build_by_default: false),
        protocol: 'tap', suite: suite, timeout: suite == 'full' ? 7200 : 900)
+endforeach
+
+whole_suite = executable('whole-suite-test', 'whole-suite-test.c',
+                         dependencies: guest_common, build_by_default: false)
+foreach kernel : ['stable', 'latest']
+  test('whole-suite-' + kernel, whole_suite, args: kernel, protocol: 'tap',
+       suite: 'full', timeout: 10800)
 endforeach
 
 subdir('e500')
