@@ -9,7 +9,10 @@ last=$(unit $(($(nproc) - 1)))
 start_capture "$1"
 exec 3<"/dev/$1"
 refused "a second reader" cat "/dev/$1"
-[ "$(nproc)" = 1 ] || refused "a new source during a read" put 1 "$last/enable_source"
+# An ETR that runs takes more sources at any time.
+if [ "$(nproc)" != 1 ] && [ "${1#tmc_etr}" = "$1" ]; then
+    refused "a new source during a read" put 1 "$last/enable_source"
+fi
 exec 3<&-
 
 for cpu in $(seq 0 $(($(nproc) - 1))); do
