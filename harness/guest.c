@@ -5,9 +5,9 @@
  */
 
 #include "harness/guest.h"
-#include "harness/channel.h"
 #include "harness/command.h"
 #include "harness/copies.h"
+#include "harness/job.h"
 #include "harness/kernel.h"
 #include "harness/paths.h"
 #include "harness/program.h"
@@ -278,30 +278,6 @@ void guest_spare_input(void)
     open("/dev/null", O_RDONLY);
 }
 
-static GString *make_job(const Guest *guest, char *const *argv)
-{
-    GString *job = g_string_new(NULL);
-
-    frame_printf(job, WIRE_HOSTNAME, "%s", guest->hostname);
-    for (unsigned i = 0; i < guest->shares->len; i++) {
-        const Share *share = guest->shares->pdata[i];
-
-        frame_printf(job, WIRE_MOUNT, SHARE_TAG "%c%d%c%s", i, 0, share->access,
-                     0, share->guest);
-        if (share->alias) {
-            frame_printf(job, WIRE_LINK, "%s%c%s", share->alias, 0,
-                         share->guest);
-        }
-    }
-    for (char **entry = guest->env; *entry; entry++) {
-        frame_printf(job, WIRE_ENV, "%s", *entry);
-    }
-    for (; *argv; argv++) {
-        frame_printf(job, WIRE_ARG, "%s", *argv);
-    }
-    return job;
-}
-
 static char **make_qemu_argv(const Guest *guest, bool resume)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -369,8 +345,9 @@ static int run_linux(Guest *guest, SessionPlan plan, GError **errp)
         return -1;
     }
     if (guest->options->deterministic) {
-        g_autoptr(GString) job = session_fixed_job(&plan);
+        g_autoptr(GString) job = g_string_new_len(plan.job->str, plan.job->len);
 
+        job_append_start(job, plan.dir, 0);
         if (!copies_append(initramfs, guest->options, job, guest->shares,
                            errp)) {
             return -1;
@@ -431,7 +408,8 @@ int guest_run(Guest *guest, char *const *argv, int out_fd, GError **errp)
     if (options->elf) {
         status = run_session(guest, plan, errp).status;
     } else {
-        plan.job = job = make_job(guest, argv);
+        plan.job = job =
+            job_new(guest->hostname, guest->shares, guest->env, argv);
         plan.name = argv[0] ?: "a shell";
         status = run_linux(guest, plan, errp);
     }

@@ -17,6 +17,7 @@ harness_sources = files(
   'decode.c',
   'guest-files.c',
   'guest.c',
+  'job.c',
   'kernel.c',
   'known-bugs.c',
   'machine.c',

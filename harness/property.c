@@ -20,7 +20,21 @@ static char *to_json(const char *value)
     return g_strdup_printf("\"%s\"", value);
 }
 
-const char *property_request(Qemu *qemu, const char *request)
+static void answer(Qemu *qemu, bool failed, const char *text)
+{
+    frame_printf(qemu->channels[QEMU_PORT].to_send, WIRE_PROPERTY, "%d%c%s",
+                 failed, 0, text);
+}
+
+bool property_answer(Qemu *qemu)
+{
+    if (!qemu->unanswered) {
+        answer(qemu, qemu->refused, qemu->answer);
+    }
+    return !qemu->unanswered;
+}
+
+bool property_request(Qemu *qemu, const char *request)
 {
     g_auto(GStrv) parts = g_strsplit_set(request, ".=", -1);
     g_autoptr(GString) arguments = g_string_new(NULL);
@@ -29,11 +43,13 @@ const char *property_request(Qemu *qemu, const char *request)
     if (!g_regex_match_simple("^[a-z0-9_]+\\.[a-z0-9-]+(=[a-z0-9-]+)?$",
                               request, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY,
                               0)) {
-        return "that is not DEVICE.PROPERTY or DEVICE.PROPERTY=VALUE";
+        answer(qemu, true, "that is not DEVICE.PROPERTY[=VALUE]");
+        return false;
     }
     /* Apart from this one, QEMU itself refuses what must not change. */
     if (g_str_equal(parts[1], "realized")) {
-        return "that property is QEMU's own";
+        answer(qemu, true, "that property is QEMU's own");
+        return false;
     }
     g_string_printf(
         arguments,
@@ -45,5 +61,5 @@ const char *property_request(Qemu *qemu, const char *request)
     }
     g_string_append_c(arguments, '}');
     qemu_command(qemu, value ? "qom-set" : "qom-get", arguments->str);
-    return NULL;
+    return true;
 }

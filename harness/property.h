@@ -11,9 +11,12 @@
 #include "harness/qemu.h"
 
 /*
- * Queue the command for @request, which is DEVICE.PROPERTY[=VALUE]. Returns
- * NULL, or why that cannot be done.
+ * Queue the command for @request, which is DEVICE.PROPERTY[=VALUE]. If that
+ * cannot be done, tell the guest why and return false.
  */
-const char *property_request(Qemu *qemu, const char *request);
+bool property_request(Qemu *qemu, const char *request);
+
+/* Pass QEMU's answer to the guest, or return false if there is none yet. */
+bool property_answer(Qemu *qemu);
 
 #endif

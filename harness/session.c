@@ -11,6 +11,7 @@
 #include "harness/breaches.h"
 #include "harness/command.h"
 #include "harness/console.h"
+#include "harness/job.h"
 #include "harness/property.h"
 #include "harness/qemu.h"
 #include "harness/streams.h"
@@ -20,9 +21,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/random.h>
 #include <sys/signalfd.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -49,7 +48,8 @@ typedef struct Session {
     bool input_wanted, property_wanted;
 
     /* Each is 0 unless it is running. */
-    gint64 answer_deadline, panic_deadline;
+    gint64 deadline, answer_deadline, panic_deadline;
+    bool giving_up;
     bool got_sigint, got_interrupt_key;
 
     GString *held; /* QEMU's complaints, until a resume is known to be good */
@@ -201,25 +201,6 @@ static int number_at(const GString *payload, int index)
     return offset < payload->len ? strtol(payload->str + offset, NULL, 10) : 0;
 }
 
-static void take_property_request(Session *s, const char *request)
-{
-    const char *refusal = property_request(&s->qemu, request);
-
-    s->property_wanted = !refusal;
-    if (refusal) {
-        frame_printf(s->port->to_send, WIRE_PROPERTY, "1%c%s", 0, refusal);
-    }
-}
-
-static void pass_property(Session *s)
-{
-    if (s->property_wanted && !s->qemu.unanswered) {
-        s->property_wanted = false;
-        frame_printf(s->port->to_send, WIRE_PROPERTY, "%d%c%s", s->qemu.refused,
-                     0, s->qemu.answer);
-    }
-}
-
 static void take_frame(Session *s, WireType type, const GString *payload)
 {
     switch (type) {
@@ -260,11 +241,14 @@ static void take_frame(Session *s, WireType type, const GString *payload)
         s->status = number_at(payload, 0) & 0xff;
         s->tainted = number_at(payload, 1);
         break;
+    case WIRE_GIVE_UP:
+        s->deadline = g_get_monotonic_time();
+        break;
     case WIRE_SYMBOLS:
         breaches_take_answer(s->breaches, payload);
         break;
     case WIRE_PROPERTY:
-        take_property_request(s, payload->str);
+        s->property_wanted = property_request(&s->qemu, payload->str);
         break;
     default:
         stop(s, STATUS_OWN_FAULT, "the guest has garbled its line to the host");
@@ -334,7 +318,7 @@ static void take_qemu_errors(Session *s)
 /* Stops the session if one has passed. Returns a timeout for poll(). */
 static int check_deadlines(Session *s)
 {
-    const gint64 deadlines[] = { s->exited ? 0 : s->plan->deadline,
+    const gint64 deadlines[] = { s->exited ? 0 : s->deadline,
                                  s->answer_deadline, s->panic_deadline };
     gint64 now = g_get_monotonic_time();
     gint64 wait = G_USEC_PER_SEC; /* we may come to the foreground unawares */
@@ -346,6 +330,10 @@ static int check_deadlines(Session *s)
     }
     if (wait == 0 && s->answer_deadline) {
         stop_interrupted(s);
+    } else if (wait == 0 && s->started && !s->giving_up && !s->panic_deadline) {
+        frame_append(s->port->to_send, WIRE_GIVE_UP, "", 0);
+        s->giving_up = true;
+        s->deadline = now + PATIENCE;
     } else if (wait == 0) {
         /* If the kernel has panicked, that is what gets reported. */
         stop(s, STATUS_TIMEOUT, "timed out after %g s%s",
@@ -404,7 +392,7 @@ static bool pump(Session *s)
     take_console(s);
     take_frames(s);
     pass_input(s);
-    pass_property(s);
+    s->property_wanted = s->property_wanted && !property_answer(&s->qemu);
     /* At once, while the module that is to blame is still loaded. */
     if (s->plan->options->deterministic ? s->exited : s->started) {
         breaches_ask(s->breaches, s->port->to_send);
@@ -451,41 +439,17 @@ static bool power_on(Session *s)
     return command(s, "cont");
 }
 
-static void append_job(GString *frames, const SessionPlan *plan, unsigned flags)
-{
-    mode_t mask = umask(0);
-
-    umask(mask);
-    g_string_append_len(frames, plan->job->str, plan->job->len);
-    frame_printf(frames, WIRE_START, "%s%c%u%c%u", plan->dir, 0, mask, 0,
-                 flags);
-}
-
-/* The time and the kernel's seed come from QEMU. */
-GString *session_fixed_job(const SessionPlan *plan)
-{
-    GString *frames = g_string_new(NULL);
-
-    append_job(frames, plan, 0);
-    return frames;
-}
-
 static void send_job(Session *s, unsigned flags)
 {
     GString *frames = s->port->to_send;
-    gint64 now = g_get_real_time();
-    char seed[32];
 
-    if (getentropy(seed, sizeof(seed)) == 0) {
-        frame_append(frames, WIRE_SEED, seed, sizeof(seed));
-    }
-    frame_printf(frames, WIRE_TIME, "%" G_GINT64_FORMAT "%c%d",
-                 now / G_USEC_PER_SEC, 0, (int)(now % G_USEC_PER_SEC));
+    job_append_fresh(frames);
     if (s->plan->load_from && s->plan->console_fd >= 0) {
         frame_append(frames, WIRE_REPEAT_LOG, "", 0);
     }
     breaches_ask(s->breaches, frames);
-    append_job(frames, s->plan, flags);
+    g_string_append_len(frames, s->plan->job->str, s->plan->job->len);
+    job_append_start(frames, s->plan->dir, flags);
     if (flags & WIRE_ON_TERMINAL) {
         send_window(s);
     }
@@ -587,7 +551,9 @@ static void print_findings(const Session *s)
 
 SessionResult session_run(const SessionPlan *plan, GError **errp)
 {
-    Session s = { .plan = plan, .port = &s.qemu.channels[QEMU_PORT] };
+    Session s = { .plan = plan,
+                  .deadline = plan->deadline,
+                  .port = &s.qemu.channels[QEMU_PORT] };
     SessionResult result = { .status = -1 };
 
     if (!qemu_start(&s.qemu, plan->qemu_argv, plan->options->deterministic,

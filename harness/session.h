@@ -33,9 +33,6 @@ typedef struct SessionResult {
     bool resume_failed; /* and so nothing has run or been printed */
 } SessionResult;
 
-/* All frames of the job, for a deterministic guest to find in its initramfs. */
-GString *session_fixed_job(const SessionPlan *plan);
-
 SessionResult session_run(const SessionPlan *plan, GError **errp);
 
 #endif

@@ -58,6 +58,7 @@ typedef enum WireType {
 
     /* Questions, and their answers. */
     WIRE_SYMBOLS,  /* the host: kernel addresses; their functions, or "" */
+    WIRE_GIVE_UP,  /* the host: stop all and write back; nothing */
     WIRE_PROPERTY, /* the guest: DEVICE.PROPERTY[=VALUE]; failure, text */
 } WireType;
 

@@ -12,7 +12,7 @@ subdir('fuzz')
 # QEMU's build compiles tests/qtest/, because libqtest is part of it.
 qtests = {
   'aarch64': ['component', 'cti', 'etb10', 'etr', 'lab', 'link', 'stm', 'tmc',
-              'topology', 'tpiu', 'etm4', 'trbe'],
+              'topology', 'tpiu', 'etm4', 'trbe', 'unruly'],
   'ppc': ['e500-pmu'],
   'ppc64': ['e500-pmu'],
 }

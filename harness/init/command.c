@@ -167,6 +167,17 @@ static void refuse_output(Command *c, int stream)
     close_stream(c, stream);
 }
 
+/* Files that are still open may hold the last words of a command that hangs. */
+static _Noreturn void give_up(void)
+{
+    kill(-1, SIGSTOP);
+    flush_shares();
+    send_frame(WIRE_GIVE_UP, NULL, 0);
+    for (;;) {
+        pause();
+    }
+}
+
 static void obey_host(Command *c)
 {
     Frame frame = receive_frame();
@@ -188,6 +199,8 @@ static void obey_host(Command *c)
     case WIRE_SYMBOLS:
         send_symbols(&frame);
         break;
+    case WIRE_GIVE_UP:
+        give_up();
     case WIRE_PROPERTY:
         device_pass_answer(&frame);
         break;

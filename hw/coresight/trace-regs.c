@@ -234,7 +234,7 @@ void trace_regs_init(TraceUnit *tu, const TraceCpuInfo *cpu)
         .devtype = DEVTYPE_PROCESSOR_TRACE,
         /* Non-invasive debug is enabled in each Security state. */
         .authstatus = cpu->el3 ? 0xcc : 0x0c,
-        .software_lock = d->memory_mapped,
+        .software_lock = d->memory_mapped && d->software_lock,
     };
 
     ID(TRCIDR0, RES1, 1);

@@ -345,6 +345,7 @@ static const Property trace_unit_properties[] = {
     DEFINE_PROP_BOOL("return-stack", TraceUnit, design.return_stack, true),
     DEFINE_PROP_BOOL("branch-broadcast", TraceUnit, design.branch_broadcast,
                      true),
+    DEFINE_PROP_BOOL("software-lock", TraceUnit, design.software_lock, true),
 };
 
 static const CoreSightRegister trace_unit_registers[] = {

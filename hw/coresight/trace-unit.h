@@ -71,6 +71,7 @@ struct TraceDesign {
     bool cycle_counting;
     bool return_stack;
     bool branch_broadcast;
+    bool software_lock;
 };
 
 /*

@@ -61,13 +61,24 @@ static void test_strict(void)
     g_assert_null(strstr(outcome->err, "TRCIDR2"));
 }
 
+static void test_timeout_keeps_open_file(void)
+{
+    g_autoptr(Outcome) outcome = NULL;
+
+    prepare_guest();
+    outcome = sightline("run", "--timeout=20", "sh", "-c",
+                        "exec >open; echo kept; exec sleep 9999");
+    assert_status(outcome, 124);
+    assert_file("open", "kept\n");
+}
+
 /* The driver saves and restores the trace unit, and breaks no rule. */
 static void test_idle(void)
 {
-    verify("--strict", "--set=power.idle-states=on",
+    verify("--board=etm4-sysreg", "--strict", "--set=power.idle-states=on",
            "--set=trace-unit.power-loss=on", "--perf-arg=-a", "sh", "-c",
-           ("before=$(sightline-device ete0.power-losses);"
-            "until [ $(sightline-device ete0.power-losses) -gt $before ]; do"
+           ("before=$(sightline-device etm0.power-losses);"
+            "until [ $(sightline-device etm0.power-losses) -gt $before ]; do"
             "    sleep 0.1;"
             "done"));
 }
@@ -97,6 +108,7 @@ int main(int argc, char **argv)
         return g_test_run();
     }
     g_test_add_func("/strict", test_strict);
+    g_test_add_func("/timeout", test_timeout_keeps_open_file);
     g_test_add_func("/idle", test_idle);
     for (size_t i = 0; i < G_N_ELEMENTS(errata); i++) {
         g_autofree char *path = g_strconcat("/errata/", errata[i].name, NULL);

@@ -19,6 +19,7 @@ foreach name, extra_sources : {
   'topology': [],
   'etm4': [],
   'trbe': [],
+  'unruly': [],
 }
   sightline_qtests += executable(name + '-test', name + '-test.c', extra_sources,
                                  dependencies: [qemuutil, qos, fdt],
