@@ -11,6 +11,11 @@
 
 #include <string.h>
 
+/* An address, or the symbol that QEMU has put after it. */
+#define PLACE "(?|\\w+ <(.*)>|(\\w+))"
+/* A report has no place if it arose while the machine was being stopped. */
+#define NOWHERE "0x0"
+
 enum {
     PC,
     LINK,
@@ -19,7 +24,7 @@ enum {
 
 typedef struct Breach {
     char *text;
-    /* An address, until the function's name is known. Empty for none. */
+    /* An address, until the function's name is known. */
     char *places[PLACES];
 } Breach;
 
@@ -38,9 +43,9 @@ Breaches *breaches_new(void)
     Breaches *breaches = g_new0(Breaches, 1);
 
     breaches->list = g_ptr_array_new_with_free_func(breach_free);
-    breaches->format = g_regex_new(
-        "warning: (rule .*); pc (?|\\w+ <(.*)>|(\\w+)), lr (?|\\w+ <(.*)>|(\\w+))$",
-        G_REGEX_RAW, 0, NULL);
+    breaches->format =
+        g_regex_new("warning: (rule [^;]*)(?:; pc " PLACE ", lr " PLACE ")?$",
+                    G_REGEX_RAW, 0, NULL);
     return breaches;
 }
 
@@ -61,8 +66,11 @@ bool breaches_take_line(Breaches *breaches, const char *line)
     }
     breach = g_new(Breach, 1);
     breach->text = g_match_info_fetch(match, 1);
-    breach->places[PC] = g_match_info_fetch(match, 2);
-    breach->places[LINK] = g_match_info_fetch(match, 3);
+    for (int i = 0; i < PLACES; i++) {
+        breach->places[i] = g_match_info_get_match_count(match) > 2
+                                ? g_match_info_fetch(match, 2 + i)
+                                : g_strdup(NOWHERE);
+    }
     g_ptr_array_add(breaches->list, breach);
     return true;
 }
@@ -115,7 +123,7 @@ void breaches_print(const Breaches *breaches)
         const char *caller = breach->places[LINK];
         /* Once a function has made a call, its link register points into it. */
         bool called =
-            !g_str_equal(caller, function) && !g_str_equal(caller, "0x0");
+            !g_str_equal(caller, function) && !g_str_equal(caller, NOWHERE);
         char *line =
             g_strconcat(breach->text, ", in ", function,
                         called ? ", called from " : NULL, caller, NULL);

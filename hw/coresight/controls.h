@@ -56,8 +56,9 @@ size_t coresight_fault_pass(CoreSightFault *fault, size_t size);
 /* The fault strikes: disarm it and return its kind. */
 int coresight_fault_strike(CoreSightFault *fault, Object *device);
 
-#define VMSTATE_CORESIGHT_FAULT(field, type, version)                          \
-    VMSTATE_INT32_V(field.kind, type, version),                                \
-        VMSTATE_UINT64_V(field.after, type, version)
+/* For the member "fault" of @type. */
+#define VMSTATE_CORESIGHT_FAULT(type, version)                                 \
+    VMSTATE_INT32_V(fault.kind, type, version),                                \
+        VMSTATE_UINT64_V(fault.after, type, version)
 
 #endif

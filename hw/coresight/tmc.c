@@ -475,7 +475,7 @@ static const VMStateDescription tmc_vmstate = {
             VMSTATE_UINT32(axictl, CoreSightTMC),
             VMSTATE_UINT32(pscr, CoreSightTMC),
             VMSTATE_UINT32(peak_level, CoreSightTMC),
-            VMSTATE_CORESIGHT_FAULT(fault, CoreSightTMC, 2),
+            VMSTATE_CORESIGHT_FAULT(CoreSightTMC, 2),
             VMSTATE_END_OF_LIST(),
         },
 };

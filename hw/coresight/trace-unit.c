@@ -312,7 +312,7 @@ static const VMStateDescription vmstate_trace_unit = {
             VMSTATE_BOOL(probe.in_control, TraceUnit),
             VMSTATE_BOOL(probe.owns_stream, TraceUnit),
             VMSTATE_STRUCT(flow, TraceUnit, 0, vmstate_flow, EtmFlow),
-            VMSTATE_CORESIGHT_FAULT(fault, TraceUnit, 2),
+            VMSTATE_CORESIGHT_FAULT(TraceUnit, 2),
             VMSTATE_BOOL_V(power_loss, TraceUnit, 2),
             VMSTATE_UINT64_V(power_losses, TraceUnit, 2),
             VMSTATE_END_OF_LIST(),

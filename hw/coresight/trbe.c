@@ -392,7 +392,7 @@ static const VMStateDescription vmstate_trbe = {
             VMSTATE_UINT64_ARRAY(regs, Trbe, TRBIDR),
             VMSTATE_BOOL(misaligned, Trbe),
             VMSTATE_BOOL_V(unsynchronized, Trbe, 2),
-            VMSTATE_CORESIGHT_FAULT(fault, Trbe, 2),
+            VMSTATE_CORESIGHT_FAULT(Trbe, 2),
             VMSTATE_UINT64_V(irq_delay, Trbe, 2),
             VMSTATE_BOOL_V(cut_packets, Trbe, 2),
             VMSTATE_BOOL_V(hold_back, Trbe, 2),
