@@ -4,13 +4,11 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
-#include "tests/guest/common.h"
+#include "tests/guest/gdb.h"
 
 #include <pty.h>
 #include <stdio.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 #include <sys/wait.h>
 
 #define ODD "a b,,c,\"d\" 'e'\n$f:\\ \xc3\xa9\xff"
@@ -203,24 +201,11 @@ static void test_gdb(void)
 {
     GSubprocess *process =
         start_sightline(ARGS("run", "--gdb", "--timeout=600", "echo", "ran"));
-    g_autoptr(GDataInputStream) err =
-        g_data_input_stream_new(g_subprocess_get_stderr_pipe(process));
-    g_autofree char *line =
-        g_data_input_stream_read_line(err, NULL, NULL, NULL);
-    g_autoptr(GString) seen = g_string_new(NULL);
-    struct sockaddr_un address = { AF_UNIX };
-    int gdb = socket(AF_UNIX, SOCK_STREAM, 0);
+    FILE *gdb = gdb_attach(process);
     g_autoptr(Outcome) o = NULL;
 
-    assert_contains(line, "target remote ");
-    sscanf(strstr(line, "target"), "target remote %107[^']", address.sun_path);
-    g_assert_no_errno(
-        connect(gdb, (struct sockaddr *)&address, sizeof(address)));
-    type(gdb, "$p20#d2");
-    read_until(gdb, seen, "$0000004000000000#"); /* the start of RAM */
-    type(gdb, "+$D#44");
-    read_until(gdb, seen, "$OK#");
-    close(gdb);
+    gdb_expect(gdb, "p20", "0000004000000000"); /* the start of RAM */
+    gdb_detach(gdb);
     o = finish(process, NULL);
     assert_status(o, 0);
     g_assert_cmpstr(o->out, ==, "ran\n");

@@ -4,6 +4,7 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
+#include "tests/guest/gdb.h"
 #include "tests/guest/verify-common.h"
 
 #include <string.h>
@@ -102,6 +103,33 @@ static void test_bare(void)
     g_assert_cmpuint(result.changed, ==, 1);
 }
 
+/* Step, and run to a breakpoint, through branches, faults and interrupts. */
+static void test_debugger(const void *board)
+{
+    GSubprocess *process = start_sightline(
+        ARGS("verify", "--gdb", "--elf=timer.elf", "--cpus=1", "--timeout=600",
+             "--qemu-arg=-icount", "--qemu-arg=0", "--board", board));
+    FILE *gdb = gdb_attach(process);
+    g_autoptr(Outcome) outcome = NULL;
+
+    for (int round = 0; round < 8; round++) {
+        /* The two vectors that timer.S uses. */
+        g_autofree char *point =
+            g_strdup_printf("Z0,%x,4", 0x40200a00 + round % 2 * 0x80);
+
+        for (int step = 0; step < 50 + round; step++) {
+            gdb_expect(gdb, "s", "T05");
+        }
+        gdb_expect(gdb, point, "OK");
+        gdb_expect(gdb, "c", "T05");
+        *point = 'z';
+        gdb_expect(gdb, point, "OK");
+    }
+    gdb_detach(gdb);
+    outcome = finish(process, NULL);
+    assert_status(outcome, 0);
+}
+
 static void test_bad_usage(void)
 {
     const struct {
@@ -137,6 +165,8 @@ int main(int argc, char **argv)
     g_test_add_data_func("/verify/both", "cs_etm//", test_kernel_trace);
     g_test_add_func("/verify/loss-fails", test_loss_fails);
     g_test_add_func("/verify/bare", test_bare);
+    g_test_add_data_func("/verify/debugger/ete", "trbe", test_debugger);
+    g_test_add_data_func("/verify/debugger/etm4", "etm4", test_debugger);
     g_test_add_func("/verify/bad-usage", test_bad_usage);
     return g_test_run();
 }
