@@ -7,12 +7,28 @@
 #include "tests/guest/verify-common.h"
 #include "harness/config.h"
 
-/* Prints how many tests there are, and runs them one by one. */
+/* Two tests depend on the scheduler and the clock: see docs/boards.md. */
+#define TOUCHY "callchain|trace data recording"
+
+typedef struct Part {
+    const char *name;
+    /* Selects lines of "perf test list". */
+    const char *filter;
+    const char *cpu_mask;
+    const char *const *options;
+} Part;
+
+typedef struct Case {
+    const char *board;
+    const Part *part;
+} Case;
+
+/* Prints how many tests it has chosen, and runs them one by one. */
 static const char script[] =
     "cd /tmp\n"
-    "find /usr/lib/perf-core/tests/shell -path '*coresight*.sh' \\\n"
-    "    ! -path '*/shell/lib/*' | wc -l\n"
-    "perf test --verbose coresight 2>&1\n";
+    "tests=$(perf test list coresight 2>&1 | eval \"$1\" | cut -d : -f 1)\n"
+    "echo $tests | wc -w\n"
+    "for n in $tests; do taskset $2 perf test --verbose $n 2>&1; done\n";
 
 static unsigned count_passes(const char *output)
 {
@@ -26,26 +42,36 @@ static unsigned count_passes(const char *output)
     return count;
 }
 
-static void test_board(const void *board)
+/* These tests look for perf's own symbols, call objdump and need VHE. */
+static void add_latest_perf(GStrvBuilder *args)
 {
-    g_autoptr(Outcome) perf = NULL;
-    g_autoptr(Outcome) run = NULL;
+    g_autoptr(Outcome) perf = finish(
+        start_program(ARGS(SOURCE_DIR "/scripts/arm-test-files", "perf")),
+        NULL);
 
-    if (g_str_equal(test_kernel(), "stable")) {
-        run = sightline("run", "--timeout=3000", "--board", board, "--", "sh",
-                        "-c", script);
-    } else {
-        /* These tests look for perf's own symbols, and call objdump. */
-        perf = finish(
-            start_program(ARGS(SOURCE_DIR "/scripts/arm-test-files", "perf")),
-            NULL);
-        assert_status(perf, 0);
-        /* The callchain test needs VHE: see docs/boards.md. */
-        run = sightline("run", "--timeout=3000", "--board", board, "--cpu=max",
-                        "--kernel", test_kernel(), "--perf",
-                        g_strchomp(perf->out), "--package=binutils", "--", "sh",
-                        "-c", script);
+    assert_status(perf, 0);
+    g_strv_builder_add_many(args, "--perf", g_strchomp(perf->out),
+                            "--package=binutils", "--cpu=max", NULL);
+}
+
+static void test_part(const void *data)
+{
+    const Case *c = data;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_autoptr(Outcome) run = NULL;
+    g_auto(GStrv) args = NULL;
+
+    g_strv_builder_add_many(builder, "run", "--timeout=3000", "--board",
+                            c->board, "--kernel", test_kernel(), NULL);
+    if (g_str_equal(test_kernel(), "latest")) {
+        add_latest_perf(builder);
     }
+    g_strv_builder_addv(builder, (const char **)c->part->options);
+    g_strv_builder_add_many(builder, "sh", "-c", script, "sh", c->part->filter,
+                            c->part->cpu_mask, NULL);
+    args = g_strv_builder_end(builder);
+    run = finish(start_sightline((const char *const *)args), NULL);
+
     g_printerr("%s", run->out);
     assert_status(run, 0);
     g_assert_cmpuint(count_passes(run->out), >, 0);
@@ -55,9 +81,23 @@ static void test_board(const void *board)
 
 int main(int argc, char **argv)
 {
+    const Part parts[] = {
+        { "plain", "grep -Ev '" TOUCHY "'", "3", ARGS("--") },
+        { "touchy", "grep -E '" TOUCHY "'", "1",
+          ARGS("--qemu-arg=-icount", "--qemu-arg=0,sleep=off", "--") },
+    };
+
     verify_test_init(&argc, &argv);
-    g_test_add_data_func("/perf-suite/trbe", "trbe", test_board);
-    g_test_add_data_func("/perf-suite/etm4", "etm4", test_board);
-    g_test_add_data_func("/perf-suite/soc", "soc", test_board);
+    for (const char *const *board = ARGS("trbe", "etm4", "soc"); *board;
+         board++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+            g_autofree char *path =
+                g_strdup_printf("/perf-suite/%s/%s", *board, parts[i].name);
+            Case c = { *board, &parts[i] };
+
+            g_test_add_data_func_full(path, g_memdup2(&c, sizeof(c)), test_part,
+                                      g_free);
+        }
+    }
     return g_test_run();
 }
