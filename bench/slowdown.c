@@ -13,6 +13,7 @@
 
 #include "decoder/sightline.h"
 #include "tests/guest/common.h"
+#include "harness/config.h"
 
 typedef struct Workload {
     const char *name;
@@ -46,6 +47,8 @@ static const Workload workloads[] = {
     { "syscalls", false,
       "dd if=/dev/zero of=/dev/null bs=1 count=$((n * 20000)) status=none" },
     { "fork-exec", false, "for ((i = 0; i < n * 8; i++)); do /bin/true; done" },
+    { "armhf", false,
+      "head -c $((n * 100000)) /usr/bin/perf | \"$ARMHF\"/busybox bzip2" },
     { "perl", true,
       "perl -e \"for (1 .. $n * 20000) { \\$h{\\$_ % 97} .= \\$1 "
       "if (\\$_ * 7919) =~ /(\\d)\\1/ }\"" },
@@ -59,7 +62,7 @@ static const Setup setups[] = {
     { "off", "trbe" },
     { "trbe", "trbe", SNAPSHOT "cs_etm/timestamp=0,contextid=0/" },
     /* Here the guest's driver has no work to do at a fork or a task switch. */
-    { "trbe-all", "trbe", "-a " SNAPSHOT "cs_etm/timestamp=0,contextid=0/" },
+    { "trbe-all", "trbe", "-a " SNAPSHOT "cs_etm/timestamp=0/" },
     { "etr", "etm4", SNAPSHOT "cs_etm/timestamp=0,contextid=0/" },
     { "rich", "trbe", SNAPSHOT "cs_etm/timestamp,contextid,retstack/" },
     { "cycles", "trbe", SNAPSHOT "cs_etm/timestamp=0,cycacc/" },
@@ -82,7 +85,7 @@ typedef struct Result {
 static Result results[SETUPS][WORKLOADS];
 
 static int rounds = 3;
-static char *cpus;
+static char *cpus, *armhf;
 static int size = 2;
 static gboolean held_out;
 static char **setup_names, **workload_names;
@@ -106,7 +109,7 @@ static bool runs_setup(size_t s)
 /* A small run comes first, so that files are read and code is translated. */
 static char *make_script(const Setup *setup)
 {
-    GString *script = g_string_new("set -e\n");
+    GString *script = g_string_new("set -e; export ARMHF=$0\n");
 
     for (size_t w = 0; w < WORKLOADS; w++) {
         g_autofree char *timed = g_strdup_printf(
@@ -185,8 +188,8 @@ static void run_setup(size_t s, int round)
     }
     outcome = sightline("run", "--cold", "--board", setups[s].board, "--cpu",
                         "max", "--cpus", cpus ?: "2", "--package", "lua5.4",
-                        "--package", "sqlite3", "--package", "xz-utils", "--",
-                        "bash", "-c", script);
+                        "--package", "sqlite3", "--package", "xz-utils",
+                        "--share", armhf, "--", "bash", "-c", script, armhf);
     g_unsetenv("SIGHTLINE_QEMU_BUILD");
     assert_status(outcome, 0);
 
@@ -225,11 +228,8 @@ static void report(size_t s)
                workloads[w].name, r->seconds[0], ratio,
                100 * (r->seconds[rounds - 1] / r->seconds[0] - 1));
         if (setups[s].record) {
-            printf(" %11" G_GUINT64_FORMAT, r->bytes);
-        }
-        /* With no context IDs, a system-wide trace's user code is unknown. */
-        if (setups[s].record && !g_str_has_prefix(setups[s].record, "-a ")) {
-            printf(" %9.2f", r->bits_per_instruction);
+            printf(" %11" G_GUINT64_FORMAT " %9.2f", r->bytes,
+                   r->bits_per_instruction);
         }
         printf("\n");
         log_sum += log(ratio);
@@ -257,6 +257,7 @@ int main(int argc, char **argv)
     };
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_autoptr(GError) error = NULL;
+    g_autoptr(Outcome) fetch = NULL;
 
     g_option_context_add_main_entries(context, entries, NULL);
     if (!g_option_context_parse(context, &argc, &argv, &error)) {
@@ -264,6 +265,11 @@ int main(int argc, char **argv)
         return 2;
     }
     rounds = CLAMP(rounds, 1, MAX_ROUNDS);
+    fetch = finish(
+        start_program(ARGS(SOURCE_DIR "/scripts/arm-test-files", "armhf")),
+        NULL);
+    assert_status(fetch, 0);
+    armhf = g_strchomp(fetch->out);
     enter_scratch_directory();
 
     for (int round = 0; round < rounds; round++) {

@@ -10,6 +10,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 # The release that has QEMU 10.0, and that guests are made of.
 debian_suite=trixie
 debian_suites=("$debian_suite" "$debian_suite-backports")
+debian_architecture=arm64
 debian_keyring=/usr/share/keyrings/debian-archive-keyring.gpg
 apt_state=$cache/apt
 
@@ -76,8 +77,8 @@ write_apt_state()
     cat >"$apt_state/apt.conf" <<EOF
 #clear APT::Architectures;
 #clear APT::Update;
-APT::Architecture "arm64";
-APT::Architectures { "arm64"; };
+APT::Architecture "$debian_architecture";
+APT::Architectures { "$debian_architecture"; };
 APT::Sandbox::User "$(id -un)";
 Acquire::Languages "none";
 Acquire::Retries "3";
