@@ -14,6 +14,6 @@ endforeach
 
 # QEMU's own cache model, which bench/e500.c compares ours with.
 shared_module(
-  'cache', get_option('qemu_source') / 'contrib/plugins/cache.c',
+  'cache', qemu_source / 'contrib/plugins/cache.c',
   c_args: [qemu_plugin_include, '-w'], dependencies: dependency('glib-2.0'),
   build_by_default: false)

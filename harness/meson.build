@@ -2,9 +2,9 @@
 
 config = configuration_data()
 config.set_quoted('VERSION', meson.project_version())
+# These two are for the tests.
 config.set_quoted('SOURCE_DIR', meson.project_source_root())
 config.set_quoted('BUILD_DIR', meson.project_build_root())
-config.set_quoted('QEMU_BUILD_DIR', qemu_build)
 configure_file(output: 'config.h', configuration: config)
 
 harness_sources = files(
@@ -57,7 +57,8 @@ harness_dependencies = [
 
 sightline = executable('sightline', harness_sources,
                        include_directories: top_include,
-                       dependencies: harness_dependencies)
+                       dependencies: harness_dependencies,
+                       install: true, install_dir: home / 'harness')
 programs += sightline
 
 # The guest's init, for each name in board.c and with its compiler.
@@ -66,7 +67,7 @@ init_compilers = {
 }
 foreach name, compiler : init_compilers
   programs += custom_target(
-    name, output: name, build_by_default: true,
+    name, output: name, install: true, install_dir: home / 'harness',
     input: files('init/command.c', 'init/copy-back.c', 'init/device.c',
                  'init/main.c', 'init/modules.c', 'init/mounts.c',
                  'init/port.c', 'init/symbols.c', 'init/vdso.c'),

@@ -13,8 +13,7 @@
 #include <opencsd/c_api/opencsd_c_api.h>
 #include <stdio.h>
 
-/* The kernels that "stable" and "latest" stand for, if they have been fetched.
- */
+/* What "stable" and "latest" stand for, if they have been fetched. */
 static void print_kernels(void)
 {
     g_autofree char *guests = cache_path("guests");

@@ -6,4 +6,5 @@ programs += shared_module(
   c_args: qemu_plugin_include,
   include_directories: top_include,
   dependencies: dependency('glib-2.0'),
-  gnu_symbol_visibility: 'hidden')
+  gnu_symbol_visibility: 'hidden',
+  install: true, install_dir: home / 'decoder/verify-counts')

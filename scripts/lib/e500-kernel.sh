@@ -21,7 +21,8 @@ CCACHE_BASEDIR=$e500_cache
 
 install_cross_compiler()
 {
-    install_packages bc bison flex m4 "gcc-$cross" libc6-dev-powerpc-cross
+    install_packages bc bison build-essential ccache flex m4 pkgconf \
+        "gcc-$cross" libc6-dev-powerpc-cross
 }
 
 # Print NAME=VERSION of the package with the source of a series, or of "latest".

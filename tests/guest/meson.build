@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 guest_common = declare_dependency(
-  link_with: static_library('common', 'common.c', '../../harness/paths.c',
+  link_with: static_library('common', 'common.c', 'gdb.c',
+                            '../../harness/paths.c',
                             dependencies: glib,
                             include_directories: top_include),
   include_directories: top_include,
@@ -30,13 +31,19 @@ foreach kernel : ['stable', 'latest']
        suite: 'full', timeout: 10800)
 endforeach
 
+install_test = executable('install-test', 'install-test.c',
+                          dependencies: guest_common, build_by_default: false)
+test('series', install_test, args: qemu_source, protocol: 'tap', suite: 'unit')
+test('install', install_test, args: ['-m', 'slow', qemu_source],
+     protocol: 'tap', suite: 'full', timeout: 3600)
+
 subdir('e500')
 subdir('workloads')
 
 verify_common = declare_dependency(
   link_with: static_library(
     'verify-common', 'verify-common.c', 'sysfs-capture.c',
-    c_args: '-DTRC_PKT_LISTER="@0@/bin/trc_pkt_lister"'.format(get_option('opencsd')),
+    c_args: '-DTRC_PKT_LISTER="@0@/bin/trc_pkt_lister"'.format(opencsd_prefix),
     dependencies: [guest_common, verify_dep]),
   dependencies: [guest_common, verify_dep])
 
