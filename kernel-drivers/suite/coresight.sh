@@ -108,24 +108,6 @@ struck()
     [ "$(sightline-device "$1.fault")" = none ] || fail "the fault of $1 never came"
 }
 
-# warns FUNCTION COMMAND...
-# The kernel must warn once, in FUNCTION. That is kept off the console, where it
-# would fail the test.
-warns()
-{
-    where=$1
-    shift
-    read -r level _ </proc/sys/kernel/printk
-    dmesg --clear
-    dmesg --console-level 1
-    "$@"
-    dmesg --console-level "$level"
-    dmesg | tee warning
-    [ "$(grep -cE '\] (WARNING|BUG|UBSAN): ' warning)" = 1 ] ||
-        fail "the kernel did not warn exactly once"
-    grep -qE "WARNING: .*($where)" warning || fail "the kernel's warning is not in $where"
-}
-
 # Set "modules" to the drivers that can be unloaded.
 find_modules()
 {

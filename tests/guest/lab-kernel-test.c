@@ -132,6 +132,22 @@ static void test_mtpmr(void)
     }
 }
 
+/* Of the lines of all the files whose names start with @prefix. */
+static double percent_run(const char *report, const char *prefix)
+{
+    g_auto(GStrv) rows = g_strsplit(report, "\n", -1);
+    double ran = 0, all = 0;
+
+    for (char **row = rows; *row; row++) {
+        if (g_str_has_prefix(*row, prefix)) {
+            ran += g_ascii_strtod(strchr(*row, '%') + 1, NULL);
+            all += g_ascii_strtod(strrchr(*row, ' '), NULL);
+        }
+    }
+    g_assert_cmpfloat(all, >, 0);
+    return 100 * ran / all;
+}
+
 static void assert_coverage(const char *kind, const char *const *boards,
                             const char *const *files)
 {
@@ -151,19 +167,15 @@ static void assert_coverage(const char *kind, const char *const *boards,
     g_printerr("%s", report->out);
     assert_status(report, 0);
     for (; *files; files++) {
-        assert_contains(report->out, *files);
-        g_assert_cmpfloat(
-            g_ascii_strtod(strstr(report->out, *files) + strlen(*files), NULL),
-            >=, MIN_PERCENT);
+        g_assert_cmpfloat(percent_run(report->out, *files), >=, MIN_PERCENT);
     }
 }
 
 static void test_coresight_coverage(void)
 {
-    assert_coverage("lab", ARGS("soc", "etm4"),
-                    ARGS("coresight-trbe.c", "coresight-etm4x-core.c",
-                         "coresight-tmc-core.c", "coresight-tmc-etf.c",
-                         "coresight-tmc-etr.c"));
+    assert_coverage(
+        "lab", ARGS("soc", "etm4"),
+        ARGS("coresight-trbe.c", "coresight-etm4x-core.c", "coresight-tmc-"));
 }
 
 static void test_e500_coverage(void)

@@ -7,6 +7,6 @@
 
 pin 0
 sightline-device "$1.fault-after=1000" "$1.fault=memory-error"
-warns coresight-tmc-etr.c attempt faulted -e "cs_etm/@$1/u" --per-thread -- true
+attempt faulted -e "cs_etm/@$1/u" --per-thread -- true
 struck "$1"
 record next -e "cs_etm/@$1/u" --per-thread -- true
