@@ -64,7 +64,7 @@ static const Setup setups[] = {
     /* Here the guest's driver has no work to do at a fork or a task switch. */
     { "trbe-all", "trbe", "-a " SNAPSHOT "cs_etm/timestamp=0/" },
     { "etr", "etm4", SNAPSHOT "cs_etm/timestamp=0,contextid=0/" },
-    { "rich", "trbe", SNAPSHOT "cs_etm/timestamp,contextid,retstack/" },
+    { "rich", "trbe", SNAPSHOT "cs_etm/timestamp=1,contextid,retstack/" },
     { "cycles", "trbe", SNAPSHOT "cs_etm/timestamp=0,cycacc/" },
     { "strobing", "trbe", SNAPSHOT "cs_etm/timestamp=0,autofdo/" },
     { "filter", "trbe", SNAPSHOT "cs_etm// --filter 'filter kernel_restart'" },

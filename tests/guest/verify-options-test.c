@@ -115,7 +115,7 @@ static void test_none(void)
 
 static void test_timestamp(void)
 {
-    g_assert_cmpuint(trace_with("timestamp").timestamps, >, 100);
+    g_assert_cmpuint(trace_with("timestamp=1").timestamps, >, 100);
 }
 
 /*

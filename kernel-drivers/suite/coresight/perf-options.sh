@@ -3,6 +3,6 @@
 #
 # The options that change which packets come.
 #
-# verify: --event cs_etm/cycacc,retstack,timestamp,contextid/u --allow-loss
+# verify: --event cs_etm/cycacc,retstack,timestamp=1,contextid/u --allow-loss
 
 work
