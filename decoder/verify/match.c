@@ -173,7 +173,7 @@ static bool match_range(Matcher *m, Position *p, const SlElement *range)
     if (!direction_agrees(p, range, last)) {
         return differ(m, p, FAULT_DIRECTION);
     }
-    /* Its P0 element is then the exception, which may follow a write of an ID */
+    /* The exception is then its P0 element, and may follow an ID's write. */
     if (range->last == SL_INSN_OTHER && walk->at.kind == STEP_EXCEPTION) {
         context = walk->context;
     }
