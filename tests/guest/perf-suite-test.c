@@ -84,7 +84,7 @@ int main(int argc, char **argv)
     const Part parts[] = {
         { "plain", "grep -Ev '" TOUCHY "'", "3", ARGS("--") },
         { "touchy", "grep -E '" TOUCHY "'", "1",
-          ARGS("--qemu-arg=-icount", "--qemu-arg=0,sleep=off", "--") },
+          ARGS("--qemu-arg=-icount", "--qemu-arg=0", "--") },
     };
 
     verify_test_init(&argc, &argv);
