@@ -1,23 +1,18 @@
 /*
  * What the e500 performance monitor costs, against unpatched QEMU
  *
- * A batch boots one guest for each setup. They take turns at each workload, so
- * that whatever else the host does affects all alike, and the least CPU time
- * that QEMU took in any round counts. Two processes of one program still differ
- * by where their memory lies, so the result is a mean over many batches.
+ * The guests take turns at each workload, and the least CPU time that QEMU took
+ * in any round counts.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
-#include "harness/config.h"
-#include "tests/guest/common.h"
+#include "bench/turns.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
-#define STOCK_BUILD BUILD_DIR "/../stock/build"
 #define CACHE_PLUGIN_PATH BUILD_DIR "/bench/libcache.so"
 
 typedef struct Setup {
@@ -75,143 +70,52 @@ enum {
 static gboolean aslr;
 static int batches = 15, rounds = 8;
 
-/* By setup, a logarithm for each batch: of each workload, then their mean */
-static GArray *ratios[N_SETUPS][N_WORKLOADS + 1];
-
-typedef struct Guest {
-    GSubprocess *process;
-    GDataInputStream *output;
-    clockid_t cpu_time;
-    double best[N_WORKLOADS];
-} Guest;
-
-static void check(bool good, const char *what)
-{
-    if (!good) {
-        fprintf(stderr, "e500: %s\n", what);
-        exit(EXIT_FAILURE);
-    }
-}
-
-static void run(Guest *guest, const char *command)
-{
-    g_autofree char *reply = NULL;
-
-    g_output_stream_printf(g_subprocess_get_stdin_pipe(guest->process), NULL,
-                           NULL, NULL, "%s; echo $?\n", command);
-    reply = g_data_input_stream_read_line(guest->output, NULL, NULL, NULL);
-    check(!g_strcmp0(reply, "0"), "a command failed in the guest");
-}
+static Ratios *ratios[N_SETUPS];
 
 static void start(Guest *guest, const Setup *setup)
 {
-    g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(
-        G_SUBPROCESS_FLAGS_STDIN_PIPE | G_SUBPROCESS_FLAGS_STDOUT_PIPE);
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_autofree char *pid_file = NULL;
-    g_autofree char *pid = NULL;
-    g_auto(GStrv) argv = NULL;
+    g_autoptr(GStrvBuilder) args = g_strv_builder_new();
 
-    close(g_file_open_tmp("e500-bench-XXXXXX", &pid_file, NULL));
-    g_strv_builder_add_many(builder, sightline_program(), "run", "--board",
+    g_strv_builder_add_many(args, "--board",
                             setup->stock ? "mpc8544ds" : "e500v2", "--cpus=1",
-                            "--memory=256M", "--qemu-arg=-pidfile",
-                            "--qemu-arg", pid_file, NULL);
+                            "--memory=256M", NULL);
     if (!aslr) {
-        g_strv_builder_add(builder, "--append=norandmaps");
+        g_strv_builder_add(args, "--append=norandmaps");
     }
     if (setup->cache_plugin) {
-        g_strv_builder_add_many(builder, "--qemu-arg=-plugin", "--qemu-arg",
+        g_strv_builder_add_many(args, "--qemu-arg=-plugin", "--qemu-arg",
                                 CACHE_PLUGIN_PATH, NULL);
     }
-    g_strv_builder_add(builder, "--");
+    g_strv_builder_add(args, "--");
     if (setup->events) {
-        g_strv_builder_add_many(builder, "perf", "stat", "-x,", "--log-fd=1",
-                                "-e", setup->events, NULL);
+        g_strv_builder_add_many(args, "perf", "stat", "-x,", "--log-fd=1", "-e",
+                                setup->events, NULL);
     }
-    g_strv_builder_add(builder, "sh");
-    argv = g_strv_builder_end(builder);
-    if (setup->stock) {
-        g_subprocess_launcher_setenv(launcher, "SIGHTLINE_QEMU_BUILD",
-                                     STOCK_BUILD, true);
-    }
-    guest->process =
-        g_subprocess_launcher_spawnv(launcher, (const char **)argv, NULL);
-    check(guest->process, "cannot start sightline");
-    guest->output =
-        g_data_input_stream_new(g_subprocess_get_stdout_pipe(guest->process));
-    run(guest, PREPARE);
-    check(g_file_get_contents(pid_file, &pid, NULL, NULL) &&
-              !clock_getcpuclockid(strtol(pid, NULL, 10), &guest->cpu_time),
-          "cannot find QEMU's process");
-}
-
-static double cpu_seconds(const Guest *guest)
-{
-    struct timespec now;
-
-    clock_gettime(guest->cpu_time, &now);
-    return now.tv_sec + now.tv_nsec / 1e9;
-}
-
-static void measure(Guest *guest, size_t workload)
-{
-    double before = cpu_seconds(guest), seconds;
-
-    run(guest, workloads[workload].command);
-    seconds = cpu_seconds(guest) - before;
-    if (!guest->best[workload] || seconds < guest->best[workload]) {
-        guest->best[workload] = seconds;
-    }
+    g_strv_builder_add(args, "sh");
+    guest_start(guest, setup->stock ? STOCK_BUILD : NULL, args);
+    guest_run(guest, PREPARE);
 }
 
 /* A monitor that has counted nothing would look quick. */
 static void stop(Guest *guest, const Setup *setup)
 {
-    char *line;
-    unsigned counts = 0;
+    g_auto(GStrv) counts = guest_stop(guest);
 
-    g_output_stream_close(g_subprocess_get_stdin_pipe(guest->process), NULL,
-                          NULL);
-    while ((line = g_data_input_stream_read_line(guest->output, NULL, NULL,
-                                                 NULL))) {
-        check(g_ascii_strtoull(line, NULL, 10) > 0, "an event was not counted");
-        counts++;
-        g_free(line);
+    for (char **count = counts; *count; count++) {
+        check(g_ascii_strtoull(*count, NULL, 10), "an event was not counted");
     }
-    check(counts || !setup->events, "perf printed no counts");
-    check(g_subprocess_wait_check(guest->process, NULL, NULL),
-          "a guest failed");
-    g_object_unref(guest->output);
-    g_object_unref(guest->process);
-}
-
-static void record(int setup, const Guest *guest, const Guest *stock)
-{
-    double mean = 0;
-
-    for (size_t w = 0; w < N_WORKLOADS; w++) {
-        double ratio = log(guest->best[w] / stock->best[w]);
-
-        g_array_append_val(ratios[setup][w], ratio);
-        mean += ratio;
-    }
-    mean /= N_WORKLOADS;
-    g_array_append_val(ratios[setup][N_WORKLOADS], mean);
+    check(*counts || !setup->events, "perf printed no counts");
 }
 
 static void run_batch(int batch)
 {
-    Guest guests[N_SETUPS] = { 0 };
+    Guest guests[N_SETUPS];
+    double best[N_SETUPS][N_WORKLOADS];
     int order[N_SETUPS] = { 0 }, count = 0;
 
-    /* No setup is always the first, or always follows the same other one. */
     for (int s = 0; s < N_SETUPS; s++) {
         if (batch % setups[s].sparseness == 0) {
-            int place = g_random_int_range(0, ++count);
-
-            order[count - 1] = order[place];
-            order[place] = s;
+            insert_at_random(order, &count, s);
         }
     }
     for (int i = 0; i < count; i++) {
@@ -220,46 +124,19 @@ static void run_batch(int batch)
     /* Round 0 is slow, for QEMU has yet to translate the code. */
     for (int round = 0; round <= rounds; round++) {
         for (size_t w = 0; w < N_WORKLOADS; w++) {
-            for (int i = 0; i < count; i++) {
-                if (round % setups[order[i]].sparseness == 0) {
-                    measure(&guests[order[i]], w);
+            for (const int *s = order; s < order + count; s++) {
+                if (round % setups[*s].sparseness == 0) {
+                    best[*s][w] =
+                        fmin(round ? best[*s][w] : INFINITY,
+                             guest_run(&guests[*s], workloads[w].command));
                 }
             }
         }
     }
-    for (int i = 0; i < count; i++) {
-        stop(&guests[order[i]], &setups[order[i]]);
-        record(order[i], &guests[order[i]], &guests[STOCK]);
+    for (const int *s = order; s < order + count; s++) {
+        stop(&guests[*s], &setups[*s]);
+        ratios_add_batch(ratios[*s], best[*s], best[STOCK]);
     }
-}
-
-static int compare_doubles(const void *a, const void *b)
-{
-    double x = *(const double *)a, y = *(const double *)b;
-
-    return (x > y) - (x < y);
-}
-
-/*
- * The mean without the highest and the lowest fifth, and its standard error
- * after Tukey and McLaughlin.
- */
-static double trimmed_mean(GArray *samples, double *error)
-{
-    const double *x = (double *)samples->data;
-    unsigned n = samples->len, cut = n / 5, kept = n - 2 * cut;
-    double sum = 0, center, squares = 0;
-
-    g_array_sort(samples, compare_doubles);
-    for (unsigned i = cut; i < n - cut; i++) {
-        sum += x[i];
-    }
-    center = (sum + cut * (x[cut] + x[n - cut - 1])) / n;
-    for (unsigned i = 0; i < n; i++) {
-        squares += pow(x[CLAMP(i, cut, n - cut - 1)] - center, 2);
-    }
-    *error = kept > 1 ? sqrt(squares / (kept * (kept - 1))) : INFINITY;
-    return sum / kept;
 }
 
 static void print_results(void)
@@ -274,13 +151,13 @@ static void print_results(void)
         printf("\n%-15s",
                w < N_WORKLOADS ? workloads[w].name : "geometric mean");
         for (int s = CONTROL; s < N_SETUPS; s++) {
-            mean[s] = exp(trimmed_mean(ratios[s][w], &error[s]));
+            mean[s] = ratios_mean(ratios[s], w, &error[s]);
             printf("%10.3f", mean[s]);
         }
     }
     printf("\n%-15s", "standard error");
     for (int s = CONTROL; s < N_SETUPS; s++) {
-        printf("%10.3f", mean[s] * error[s]);
+        printf("%10.3f", error[s]);
     }
     printf("\nthe cache models take %.2f of the time of QEMU's cache plugin\n",
            mean[CACHE_MODEL] / mean[CACHE_PLUGIN]);
@@ -304,9 +181,7 @@ int main(int argc, char **argv)
               rounds >= setups[CACHE_PLUGIN].sparseness,
           "bad options; try --help");
     for (int s = 0; s < N_SETUPS; s++) {
-        for (size_t w = 0; w <= N_WORKLOADS; w++) {
-            ratios[s][w] = g_array_new(false, false, sizeof(double));
-        }
+        ratios[s] = ratios_new(N_WORKLOADS);
     }
     for (int batch = 0; batch < batches; batch++) {
         fprintf(stderr, "e500: batch %d of %d\n", batch + 1, batches);

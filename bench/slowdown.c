@@ -1,290 +1,287 @@
 /*
  * How much slower real programs run with trace hardware than on unpatched QEMU.
  *
- * Each round boots one guest for each set-up in turn, and repeats each workload
- * in it. The clock is the guest's, which is the host's; it starts once perf
- * has set the event up, and runs while perf copies trace out.
+ * All guests run a workload at once, in turns of milliseconds. The clock is
+ * QEMU's CPU time, over all its threads.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
-#include <math.h>
-#include <stdio.h>
-
+#include "bench/turns.h"
+#include "bench/workloads.h"
 #include "decoder/sightline.h"
-#include "tests/guest/common.h"
-#include "harness/config.h"
 
-typedef struct Workload {
-    const char *name;
-    /* Not looked at while tuning. */
-    bool held_out;
-    /* For bash. The work grows with $n. */
-    const char *command;
-} Workload;
+#include <json-glib/json-glib.h>
+#include <stdio.h>
 
 typedef struct Setup {
     const char *name;
     const char *board;
     /* The options of perf record, or NULL for no trace. */
     const char *record;
+    const char *qemu_build;
 } Setup;
 
-static const Workload workloads[] = {
-    { "xz", false,
-      "head -c $((n * 90000)) /usr/bin/sqlite3 /usr/bin/perf | xz -T1" },
-    { "lua", false,
-      "lua5.4 -e \"t = {} for i = 1, $n * 9000 do "
-      "t[i] = ('%d'):format(i * 7919 % 10007):rep(3) end table.sort(t)\"" },
-    { "sqlite", false,
-      "sqlite3 :memory: \"create table t as with recursive c(i) as (select 1 "
-      "union all select i + 1 from c where i < $n * 15000) select i, "
-      "hex(i * 7919 % 10007) s from c; create index x on t(s); "
-      "select count(distinct s) from t\"" },
-    { "python", false,
-      "python3 -S -c \"d = {}\nfor i in range($n * 30000): "
-      "d[str(i % 997)] = d.get(str(i % 991), 0) + i\"" },
-    { "syscalls", false,
-      "dd if=/dev/zero of=/dev/null bs=1 count=$((n * 20000)) status=none" },
-    { "fork-exec", false, "for ((i = 0; i < n * 8; i++)); do /bin/true; done" },
-    { "armhf", false,
-      "head -c $((n * 100000)) /usr/bin/perf | \"$ARMHF\"/busybox bzip2" },
-    { "perl", true,
-      "perl -e \"for (1 .. $n * 20000) { \\$h{\\$_ % 97} .= \\$1 "
-      "if (\\$_ * 7919) =~ /(\\d)\\1/ }\"" },
-    { "sort", true, "seq $((n * 40000)) | sort -r --parallel=1" },
-};
+#define SNAPSHOT(terms) "--snapshot -e cs_etm/" terms "/"
+/* A decoder needs the context IDs, which perf asks for by itself. */
+#define PLAIN "timestamp=0"
 
-#define SNAPSHOT "--kcore --snapshot=e -m,16M -e "
-
+/* The first is the baseline. */
 static const Setup setups[] = {
-    { "stock", "virt" },
+    { "stock", "virt", .qemu_build = STOCK_BUILD },
+    /* The same again: how far it is from 1 is the method's own error. */
+    { "control", "virt", .qemu_build = STOCK_BUILD },
     { "off", "trbe" },
-    { "trbe", "trbe", SNAPSHOT "cs_etm/timestamp=0,contextid=0/" },
-    /* Here the guest's driver has no work to do at a fork or a task switch. */
-    { "trbe-all", "trbe", "-a " SNAPSHOT "cs_etm/timestamp=0/" },
-    { "etr", "etm4", SNAPSHOT "cs_etm/timestamp=0,contextid=0/" },
-    { "rich", "trbe", SNAPSHOT "cs_etm/timestamp=1,contextid,retstack/" },
-    { "cycles", "trbe", SNAPSHOT "cs_etm/timestamp=0,cycacc/" },
-    { "strobing", "trbe", SNAPSHOT "cs_etm/timestamp=0,autofdo/" },
-    { "filter", "trbe", SNAPSHOT "cs_etm// --filter 'filter kernel_restart'" },
-    { "file", "trbe", "-m,64M -e cs_etm//u" },
+    { "trbe", "trbe", "-a " SNAPSHOT(PLAIN) },
+    /* Here the guest's driver has work to do at each fork and task switch. */
+    { "command", "trbe", SNAPSHOT(PLAIN) },
+    { "etr", "etm4", "-a " SNAPSHOT(PLAIN) },
+    { "rich", "trbe", "-a " SNAPSHOT("timestamp=1,contextid,retstack") },
+    { "cycles", "trbe", "-a " SNAPSHOT(PLAIN ",cycacc") },
+    { "strobing", "trbe", "-a " SNAPSHOT(PLAIN ",autofdo") },
+    { "filter", "trbe",
+      "-a " SNAPSHOT(PLAIN) " --filter 'filter kernel_restart'" },
+    { "file", "trbe", "-m,16M --realtime=1 -e cs_etm//u" },
 };
 
-#define WORKLOADS G_N_ELEMENTS(workloads)
-#define SETUPS G_N_ELEMENTS(setups)
-#define MAX_ROUNDS 25
-#define REPEATS 4
+#define MAX_COLUMNS (2 * G_N_ELEMENTS(setups))
 
-typedef struct Result {
-    double seconds[MAX_ROUNDS];
-    uint64_t bytes;
+/* A set-up that was chosen. */
+typedef struct Column {
+    Setup setup;
     double bits_per_instruction;
-} Result;
+    Ratios *ratios;
+} Column;
 
-static Result results[SETUPS][WORKLOADS];
+static Column columns[MAX_COLUMNS];
+static const Workload *rows[N_WORKLOADS];
+static double stock_seconds[N_WORKLOADS];
+static int n_columns, n_rows;
 
-static int rounds = 3;
-static char *cpus, *armhf;
-static int size = 2;
+static int batches = 3, rounds = 1, size = 4;
+static char *cpus, *other_build, **workload_options;
 static gboolean held_out;
 static char **setup_names, **workload_names;
 
-static bool is_chosen(char **names, const char *name)
+static bool is_named(char **names, const char *name)
 {
-    return !names || g_strv_contains((const char *const *)names, name);
+    return names && g_strv_contains((const char *const *)names, name);
 }
 
-static bool runs_workload(size_t w)
+static void choose(void)
 {
-    return workload_names ? is_chosen(workload_names, workloads[w].name)
-                          : workloads[w].held_out == held_out;
-}
-
-static bool runs_setup(size_t s)
-{
-    return s == 0 || is_chosen(setup_names, setups[s].name);
-}
-
-/* A small run comes first, so that files are read and code is translated. */
-static char *make_script(const Setup *setup)
-{
-    GString *script = g_string_new("set -e; export ARMHF=$0\n");
-
-    for (size_t w = 0; w < WORKLOADS; w++) {
-        g_autofree char *timed = g_strdup_printf(
-            "set -e; work() { %s; }; n=1; work >/dev/null; n=%d; "
-            "for _ in {1..%d}; do start=$EPOCHREALTIME; work >/dev/null; "
-            "echo $start $EPOCHREALTIME; done",
-            workloads[w].command, size, REPEATS);
-        g_autofree char *quoted = g_shell_quote(timed);
-
-        if (!runs_workload(w)) {
+    for (const Workload *w = workloads; w < workloads + N_WORKLOADS; w++) {
+        if (workload_names ? is_named(workload_names, w->name)
+                           : w->held_out == held_out) {
+            rows[n_rows++] = w;
+        }
+    }
+    for (const Setup *s = setups; s < setups + G_N_ELEMENTS(setups); s++) {
+        if (s != setups && setup_names && !is_named(setup_names, s->name)) {
             continue;
         }
-        if (setup->record) {
-            g_string_append_printf(
-                script, "perf record -q -N -B --no-bpf-event -o %s %s -- ",
-                workloads[w].name, setup->record);
+        columns[n_columns++].setup = *s;
+        if (other_build && !s->qemu_build) {
+            Setup *other = &columns[n_columns++].setup;
+
+            *other = *s;
+            other->name = "(other)";
+            other->qemu_build = other_build;
         }
-        g_string_append_printf(script, "bash -c %s\n", quoted);
     }
-    return g_string_free(script, false);
+    check(n_rows && n_columns > 1, "no such workload or set-up");
+    for (Column *c = columns; c < columns + n_columns; c++) {
+        c->ratios = ratios_new(n_rows);
+    }
 }
 
-static double quickest_repeat(char **times)
+static bool takes_snapshots(const Setup *setup)
 {
-    double quickest = INFINITY;
-
-    for (int i = 0; i < REPEATS; i++) {
-        double start = g_ascii_strtod(*times, times);
-
-        quickest = fmin(quickest, g_ascii_strtod(*times, times) - start);
-    }
-    return quickest;
+    return setup->record && strstr(setup->record, "--snapshot");
 }
 
-/* A snapshot keeps only the end of the trace, which gives the density. */
-static void read_trace(const char *path, Result *result)
+/* The workloads run in a shell that is perf's command. */
+static void start(Guest *guest, int column, bool decodable)
+{
+    const Setup *setup = &columns[column].setup;
+    g_autoptr(GStrvBuilder) args = g_strv_builder_new();
+    g_autofree char *shell =
+        setup->record ? g_strdup_printf(
+                            "exec perf record -q -N -B --no-bpf-event -o %d %s %s "
+                            "bash -e",
+                            column, decodable && takes_snapshots(setup) ? "--kcore" : "",
+                            setup->record)
+                      : g_strdup("exec bash -e");
+
+    g_strv_builder_addv(args, (const char **)workload_options);
+    /* Where code lies changes QEMU's speed by several percent. */
+    g_strv_builder_add(args, "--append=nokaslr norandmaps");
+    g_strv_builder_add_many(args, "--board", setup->board, "--cpu=max",
+                            "--cpus", cpus ?: "2", "sh", "-c", shell, NULL);
+    guest_start(guest, setup->qemu_build, args);
+}
+
+/* Returns the bytes in the file, which for a snapshot are only the last. */
+static uint64_t check_trace(const char *path, const Setup *setup)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Outcome) summary = sightline("decode", path, "--json");
     g_autoptr(SlRecording) recording = sl_recording_open(path, NULL, &error);
-    const char *count = strstr(summary->out, "\"instructions\"");
     const SlStream *streams;
-    uint64_t kept = 0;
+    uint64_t bytes = 0;
     size_t n;
 
     g_assert_no_error(error);
     streams = sl_recording_streams(recording, &n);
-    result->bytes = 0;
     for (const SlStream *s = streams; s < streams + n; s++) {
         for (const SlChunk *c = s->chunks; c < s->chunks + s->n_chunks; c++) {
-            if (c->flags & SL_CHUNK_TRUNCATED) {
-                g_printerr("%s: the trace buffer stopped\n", path);
-                exit(EXIT_FAILURE);
-            }
-            result->bytes += c->size + c->missing;
-            kept += c->size;
+            check(!(c->flags & SL_CHUNK_TRUNCATED), "a trace buffer stopped");
+            check(!c->missing || takes_snapshots(setup), "trace was lost");
+            bytes += c->size;
         }
     }
-    g_assert_nonnull(count);
-    result->bits_per_instruction =
-        8.0 * kept / g_ascii_strtod(strchr(count, ':') + 1, NULL);
-    outcome_free(finish(start_program(ARGS("rm", "-r", path)), NULL));
+    check(bytes || strstr(setup->record, "--filter"), "nothing was traced");
+    return bytes;
 }
 
-static void run_setup(size_t s, int round)
+static double count_instructions(const char *path)
 {
-    g_autofree char *script = make_script(&setups[s]);
-    g_autofree char *host = g_path_get_dirname(sightline_program());
-    g_autofree char *stock = g_build_filename(host, "../../stock/build", NULL);
-    g_autoptr(Outcome) outcome = NULL;
-    char *times;
+    g_autoptr(Outcome) summary = sightline("decode", path, "--json");
+    g_autoptr(JsonNode) json = json_from_string(summary->out, NULL);
 
-    g_printerr("round %d of %d: %s\n", round + 1, rounds, setups[s].name);
-    if (s == 0) {
-        g_setenv("SIGHTLINE_QEMU_BUILD", stock, true);
-    }
-    outcome = sightline("run", "--cold", "--board", setups[s].board, "--cpu",
-                        "max", "--cpus", cpus ?: "2", "--package", "lua5.4",
-                        "--package", "sqlite3", "--package", "xz-utils",
-                        "--share", armhf, "--", "bash", "-c", script, armhf);
-    g_unsetenv("SIGHTLINE_QEMU_BUILD");
-    assert_status(outcome, 0);
+    check(json, summary->err);
+    return json_object_get_int_member(json_node_get_object(json),
+                                      "instructions");
+}
 
-    times = outcome->out;
-    for (size_t w = 0; w < WORKLOADS; w++) {
-        if (runs_workload(w)) {
-            results[s][w].seconds[round] = quickest_repeat(&times);
-            if (setups[s].record) {
-                read_trace(workloads[w].name, &results[s][w]);
-            }
+static void stop(Guest *guest, int column, bool decodable)
+{
+    Column *c = &columns[column];
+    g_autofree char *path = g_strdup_printf("%d", column);
+
+    g_strfreev(guest_stop(guest));
+    if (c->setup.record) {
+        uint64_t bytes = check_trace(path, &c->setup);
+
+        if (decodable && bytes) {
+            c->bits_per_instruction = 8 * bytes / count_instructions(path);
         }
+        outcome_free(finish(start_program(ARGS("rm", "-r", path)), NULL));
     }
 }
 
-static int compare_doubles(const void *a, const void *b)
+/* Adds to the time of each guest. */
+static void run_workload(Guest *guests, const int *order, int row,
+                         double *seconds)
 {
-    return (*(double *)a > *(double *)b) - (*(double *)a < *(double *)b);
+    /* A small run comes first, to read files and translate code. */
+    g_autofree char *prepare =
+        g_strdup_printf("work() { %s; } >/dev/null; n=1 work; n=%d",
+                        rows[row]->command, size);
+
+    for (int i = 0; i < n_columns; i++) {
+        guest_type(&guests[i], prepare);
+    }
+    for (int i = 0; i < n_columns; i++) {
+        guest_wait(&guests[i]);
+    }
+    for (int round = 0; round < rounds; round++) {
+        guests_run_in_slices(guests, n_columns, "work", seconds);
+    }
+    for (int i = 0; i < n_columns; i++) {
+        if (takes_snapshots(&columns[order[i]].setup)) {
+            guest_run(&guests[i], "kill -USR2 $PPID; sleep 0.1");
+        }
+    }
 }
 
-/* Noise only ever adds time, so the quickest round is the best estimate. */
-static void report(size_t s)
+static void run_batch(bool decodable)
 {
-    double log_sum = 0, worst = 0;
-    int count = 0;
+    Guest guests[MAX_COLUMNS];
+    double times[MAX_COLUMNS][N_WORKLOADS];
+    int order[MAX_COLUMNS] = { 0 };
 
-    for (size_t w = 0; w < WORKLOADS; w++) {
-        Result *r = &results[s][w];
-        double ratio;
-
-        if (!runs_workload(w)) {
-            continue;
-        }
-        qsort(r->seconds, rounds, sizeof(double), compare_doubles);
-        ratio = r->seconds[0] / results[0][w].seconds[0];
-        printf("%-9s %-10s %7.3f %6.3f %5.1f%%", setups[s].name,
-               workloads[w].name, r->seconds[0], ratio,
-               100 * (r->seconds[rounds - 1] / r->seconds[0] - 1));
-        if (setups[s].record) {
-            printf(" %11" G_GUINT64_FORMAT " %9.2f", r->bytes,
-                   r->bits_per_instruction);
-        }
-        printf("\n");
-        log_sum += log(ratio);
-        worst = MAX(worst, ratio);
-        count++;
+    for (int count = 0; count < n_columns;) {
+        insert_at_random(order, &count, count);
     }
-    printf("%-9s geometric mean     %6.3f (worst %.3f)\n\n", setups[s].name,
-           exp(log_sum / count), worst);
+    for (int i = 0; i < n_columns; i++) {
+        start(&guests[i], order[i], decodable);
+    }
+    for (int row = 0; row < n_rows; row++) {
+        double seconds[MAX_COLUMNS] = { 0 };
+
+        run_workload(guests, order, row, seconds);
+        for (int i = 0; i < n_columns; i++) {
+            times[order[i]][row] = seconds[i] / rounds;
+        }
+        stock_seconds[row] += times[0][row] / batches;
+    }
+    for (int i = 0; i < n_columns; i++) {
+        stop(&guests[i], order[i], decodable);
+        ratios_add_batch(columns[order[i]].ratios, times[order[i]], times[0]);
+    }
+}
+
+static void print_results(void)
+{
+    double error;
+
+    printf("%-10s", "");
+    for (int row = 0; row < n_rows; row++) {
+        printf("%10s", rows[row]->name);
+    }
+    printf(" geo. mean its error bits/insn\n%-10s", "seconds");
+    for (int row = 0; row < n_rows; row++) {
+        printf("%10.3f", stock_seconds[row]);
+    }
+    for (Column *c = columns + 1; c < columns + n_columns; c++) {
+        printf("\n%-10s", c->setup.name);
+        for (int row = 0; row <= n_rows; row++) {
+            printf("%10.3f", ratios_mean(c->ratios, row, &error));
+        }
+        printf("%10.3f", error);
+        if (c->bits_per_instruction) {
+            printf("%10.2f", c->bits_per_instruction);
+        }
+    }
+    printf("\n");
 }
 
 int main(int argc, char **argv)
 {
     const GOptionEntry entries[] = {
-        { "rounds", 0, 0, G_OPTION_ARG_INT, &rounds, "Default: 3", "N" },
-        { "cpus", 0, 0, G_OPTION_ARG_STRING, &cpus, "Default: 2", "N" },
+        { "batches", 0, 0, G_OPTION_ARG_INT, &batches,
+          "Boot the guests N times (3)", "N" },
+        { "rounds", 0, 0, G_OPTION_ARG_INT, &rounds,
+          "Repeat each workload N times in a batch (1)", "N" },
+        { "cpus", 0, 0, G_OPTION_ARG_STRING, &cpus, "Of each guest (2)", "N" },
         { "size", 0, 0, G_OPTION_ARG_INT, &size,
-          "The amount of work. Default: 2", "N" },
+          "The amount of work (4)", "N" },
         { "held-out", 0, 0, G_OPTION_ARG_NONE, &held_out,
           "The workloads that were not used for tuning" },
         { "setup", 0, 0, G_OPTION_ARG_STRING_ARRAY, &setup_names,
           "Only this set-up; may be repeated", "NAME" },
         { "workload", 0, 0, G_OPTION_ARG_STRING_ARRAY, &workload_names,
           "Only this workload; may be repeated", "NAME" },
-        { NULL },
+        { "other", 0, 0, G_OPTION_ARG_FILENAME, &other_build,
+          "Also time the QEMU in this build directory, an absolute path",
+          "DIR" },
+        G_OPTION_ENTRY_NULL,
     };
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Outcome) fetch = NULL;
 
     g_option_context_add_main_entries(context, entries, NULL);
-    if (!g_option_context_parse(context, &argc, &argv, &error)) {
-        g_printerr("%s\n", error->message);
-        return 2;
-    }
-    rounds = CLAMP(rounds, 1, MAX_ROUNDS);
-    fetch = finish(
-        start_program(ARGS(SOURCE_DIR "/scripts/arm-test-files", "armhf")),
-        NULL);
-    assert_status(fetch, 0);
-    armhf = g_strchomp(fetch->out);
+    check(g_option_context_parse(context, &argc, &argv, NULL) && batches > 0 &&
+              rounds > 0 && size > 0,
+          "bad options; try --help");
+    choose();
+    workload_options = prepare_workloads();
     enter_scratch_directory();
 
-    for (int round = 0; round < rounds; round++) {
-        for (size_t s = 0; s < SETUPS; s++) {
-            if (runs_setup(s)) {
-                run_setup(s, round);
-            }
-        }
+    for (int batch = 0; batch < batches; batch++) {
+        g_printerr("slowdown: batch %d of %d\n", batch + 1, batches);
+        /* Copying the kernel's code takes seconds, so once must do. */
+        run_batch(batch == 0);
     }
-    printf(
-        "set-up    workload   seconds  ratio spread       bytes bits/insn\n");
-    for (size_t s = 0; s < SETUPS; s++) {
-        if (runs_setup(s)) {
-            report(s);
-        }
-    }
-    return 0;
+    print_results();
+    return EXIT_SUCCESS;
 }

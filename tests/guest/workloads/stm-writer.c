@@ -1,6 +1,8 @@
 /*
  * Map 16 channels of /dev/stm0, and write to the first two.
  *
+ *   stm-writer [TIMES]
+ *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
@@ -23,7 +25,7 @@ enum {
     FLAG = 0x68
 };
 
-int main(void)
+int main(int argc, char **argv)
 {
     size_t size = sizeof(struct stp_policy_id) + sizeof(POLICY);
     struct stp_policy_id *id = calloc(1, size);
@@ -40,9 +42,11 @@ int main(void)
     if (ports == MAP_FAILED) {
         err(EXIT_FAILURE, "mmap");
     }
-    *(volatile uint64_t *)(ports + DATA_MARKED_TIMESTAMPED) =
-        0x0123456789abcdef;
-    *(volatile uint16_t *)(ports + CHANNEL_SIZE + DATA) = 0xbeef;
-    *(volatile uint8_t *)(ports + CHANNEL_SIZE + FLAG) = 0;
+    for (long n = argc > 1 ? strtol(argv[1], NULL, 0) : 1; n > 0; n--) {
+        *(volatile uint64_t *)(ports + DATA_MARKED_TIMESTAMPED) =
+            0x0123456789abcdef;
+        *(volatile uint16_t *)(ports + CHANNEL_SIZE + DATA) = 0xbeef;
+        *(volatile uint8_t *)(ports + CHANNEL_SIZE + FLAG) = 0;
+    }
     return EXIT_SUCCESS;
 }

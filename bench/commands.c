@@ -1,0 +1,221 @@
+/*
+ * How long whole commands take by the clock, each against a simpler one
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "bench/turns.h"
+#include "bench/workloads.h"
+
+#include <math.h>
+#include <stdio.h>
+
+/* Both sides are scripts for the host's shell, which have these to use. */
+#define PRELUDE                                                                \
+    "in_guest() {\n"                                                           \
+    "    command=$1 script=$2; shift 2\n"                                      \
+    "    eval \"set -- $OPTIONS \\\"\\$@\\\"\"\n"                              \
+    "    exec \"$SIGHTLINE\" $command \"$@\" -- bash -ec \"$script\"\n"        \
+    "}\n"                                                                      \
+    "XZ='head -c 1000000 /usr/bin/perf | xz -T1 >/dev/null'\n"                 \
+    "start() { echo \"cd /sys/bus/coresight/devices; echo 1 >$1/enable_sink\n" \
+    "    for s in $2; do echo 1 >\\$s/enable_source; done; cd -\"; }\n"        \
+    "STM='modprobe stm_p_basic; mount -t configfs none /mnt\n"                 \
+    "    mkdir -p /mnt/stp-policy/stm0:p_basic.p/default\n"                    \
+    "    echo 0 15 >/mnt/stp-policy/stm0:p_basic.p/default/channels'\n"        \
+    "BZIP2='bzip2 </bin/busybox >/dev/null'\n"
+
+typedef struct Pair {
+    const char *name, *baseline, *measured;
+} Pair;
+
+static const Pair features[] = {
+    { "feature/sysfs", "in_guest run \"$XZ\" --board=etm4",
+      "in_guest run \"$(start tmc_etr0 'etm0 etm1'); $XZ; cat /dev/tmc_etr0 >t\""
+      " --board=etm4" },
+    { "feature/tpiu", "in_guest run \"$XZ\" --board=etm4 --cold",
+      "in_guest run \"$(start tpiu0 'etm0 etm1'); $XZ\" --board=etm4"
+      " --set=tpiu.chardev=p --qemu-arg=-chardev --qemu-arg=file,id=p,path=t" },
+    /* Three million stores, to an STM that is off and to one that is on. */
+    { "feature/stm",
+      "in_guest run \"$STM; ./stm-writer 1000000\" --board=soc --kernel=latest",
+      "in_guest run \"$STM; $(start tmc_etr0 stm0); ./stm-writer 1000000\""
+      " --board=soc --kernel=latest" },
+    { "feature/e500-sampling",
+      "exec \"$SIGHTLINE\" run --board=e500v2 sh -c \"$BZIP2\"",
+      "exec \"$SIGHTLINE\" run --board=e500v2 perf record -c 1000000"
+      " sh -c \"$BZIP2\"" },
+    { "feature/test", "exec \"$SIGHTLINE\" verify ls",
+      "exec \"$SIGHTLINE\" test perf-default" },
+    { "feature/launcher", "exec \"$SIGHTLINE\" run true",
+      "exec \"$SOURCE/sightline\" run true" },
+    { "feature/rebuild", "exec \"$SOURCE/sightline\" run true",
+      "touch \"$SOURCE/hw/coresight/trbe.c\"\n"
+      "CCACHE_RECACHE=1 exec \"$SOURCE/sightline\" run true" },
+};
+
+/* Of the first workload, for about so many instructions. */
+static const struct {
+    const char *name;
+    int size;
+} lengths[] = { { "100M", 1 }, { "1G", 8 }, { "10G", 64 } };
+
+typedef struct Cost {
+    double quickest, slowest;
+    /* The most private memory of the program itself, and of QEMU, in KiB */
+    guint64 memory[2];
+} Cost;
+
+static int rounds = 3;
+static char **patterns;
+
+static guint64 number_in(const char *path, const char *label)
+{
+    g_autofree char *text = NULL;
+    const char *found;
+
+    g_file_get_contents(path, &text, NULL, NULL);
+    found = text ? strstr(text, label) : NULL;
+    return found ? g_ascii_strtoull(found + strlen(label), NULL, 10) : 0;
+}
+
+static void note_memory(guint64 pid, Cost *cost)
+{
+    for (size_t i = 0; pid && i < G_N_ELEMENTS(cost->memory); i++) {
+        g_autofree char *status = g_strdup_printf("/proc/%lu/status", pid);
+        g_autofree char *children =
+            g_strdup_printf("/proc/%lu/task/%lu/children", pid, pid);
+
+        cost->memory[i] = MAX(cost->memory[i], number_in(status, "RssAnon:"));
+        pid = number_in(children, "");
+    }
+}
+
+static void add_run(const char *script, Cost *cost)
+{
+    g_autofree char *text =
+        g_strconcat(PRELUDE "exec >log 2>&1\n", script, NULL);
+    g_autoptr(GTimer) timer = g_timer_new();
+    g_autoptr(GSubprocess) process = start_program(ARGS("sh", "-ec", text));
+    const char *pid;
+
+    while ((pid = g_subprocess_get_identifier(process))) {
+        note_memory(g_ascii_strtoull(pid, NULL, 10), cost);
+        g_usleep(5000);
+    }
+    cost->quickest = fmin(cost->quickest, g_timer_elapsed(timer, NULL));
+    cost->slowest = fmax(cost->slowest, g_timer_elapsed(timer, NULL));
+    if (!g_subprocess_get_successful(process)) {
+        g_autofree char *log = NULL;
+
+        check(!g_file_get_contents("log", &log, NULL, NULL), log);
+    }
+}
+
+static bool is_chosen(const char *name)
+{
+    for (char **pattern = patterns; pattern && *pattern; pattern++) {
+        if (g_pattern_match_simple(*pattern, name)) {
+            return true;
+        }
+    }
+    return !patterns;
+}
+
+/* The quickest of several runs also leaves out the one that saves a guest. */
+static void measure(Pair pair)
+{
+    Cost baseline = { INFINITY }, measured = { INFINITY };
+
+    if (!is_chosen(pair.name)) {
+        return;
+    }
+    for (int i = 0; i < rounds; i++) {
+        add_run(pair.baseline, &baseline);
+        add_run(pair.measured, &measured);
+    }
+    printf("%-24s %8.2f %8.2f %6.2f %5.0f%% %9lu %6lu\n", pair.name,
+           baseline.quickest, measured.quickest,
+           measured.quickest / baseline.quickest,
+           100 * (measured.slowest / measured.quickest - 1),
+           measured.memory[0] >> 10, measured.memory[1] >> 10);
+    fflush(stdout);
+}
+
+static void measure_start(const char *board)
+{
+    g_autofree char *name = g_strconcat("start/", board, NULL);
+
+    g_setenv("BOARD", board, true);
+    measure((Pair){ name, "exec \"$SIGHTLINE\" run --board=$BOARD --cold true",
+                    "exec \"$SIGHTLINE\" run --board=$BOARD true" });
+}
+
+static void measure_verify(const char *group, const char *label,
+                           const Workload *workload, int size)
+{
+    g_autofree char *name = g_strconcat(group, "/", label, NULL);
+    g_autofree char *work =
+        g_strdup_printf("n=%d; { %s; } >/dev/null", size, workload->command);
+
+    g_setenv("WORK", work, true);
+    measure((Pair){ name, "in_guest run \"$WORK\"",
+                    "in_guest verify \"$WORK\" --engine=native" });
+}
+
+static void set_up_environment(void)
+{
+    g_auto(GStrv) options = prepare_workloads();
+    g_autoptr(GString) quoted = g_string_new(NULL);
+
+    for (char **option = options; *option; option++) {
+        g_autofree char *word = g_shell_quote(*option);
+
+        g_string_append_printf(quoted, " %s", word);
+    }
+    g_setenv("OPTIONS", quoted->str, true);
+    g_setenv("SIGHTLINE", sightline_program(), true);
+    g_setenv("SOURCE", SOURCE_DIR, true);
+    g_setenv("BUILD", BUILD_DIR, true);
+    enter_scratch_directory();
+    assert_script("cp \"$BUILD/tests/guest/workloads/stm-writer\" .");
+}
+
+int main(int argc, char **argv)
+{
+    const GOptionEntry entries[] = {
+        { "rounds", 0, 0, G_OPTION_ARG_INT, &rounds,
+          "Run each side N times, at least 2 (3)", "N" },
+        { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_STRING_ARRAY, &patterns, NULL,
+          "[PATTERN...]" },
+        G_OPTION_ENTRY_NULL,
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+
+    g_option_context_add_main_entries(context, entries, NULL);
+    check(g_option_context_parse(context, &argc, &argv, NULL) && rounds > 1,
+          "bad options; try --help");
+    set_up_environment();
+
+    printf("%-24s baseline  seconds  ratio spread sightline   QEMU (MiB)\n",
+           "");
+    for (const char *const *board = ARGS("trbe", "etm4", "etm4-sysreg", "soc",
+                                         "e500v2", "e500mc", "e5500", "e6500");
+         *board; board++) {
+        measure_start(*board);
+    }
+    for (const Workload *w = workloads; w < workloads + N_WORKLOADS; w++) {
+        measure_verify("verify-small", w->name, w, 1);
+    }
+    for (const Workload *w = workloads; w < workloads + N_WORKLOADS; w++) {
+        measure_verify("verify-large", w->name, w, 20);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(lengths); i++) {
+        measure_verify("verify-length", lengths[i].name, workloads,
+                       lengths[i].size);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(features); i++) {
+        measure(features[i]);
+    }
+    return EXIT_SUCCESS;
+}
