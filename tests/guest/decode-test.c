@@ -266,7 +266,7 @@ static void test_etm4(void)
 {
     g_autofree char *folded = NULL;
 
-    verify("--cpus=1", "--board=etm4", "--append=kpti=off nokaslr",
+    verify("--cpus=1", "--board=etm4", "--append=nokaslr",
            "--event=cs_etm//", "--perf-arg=--no-all-cpus", "--out=etm4", "--",
            "./collatz", "3");
     in_guest(BRANCHES("etm4", "time,"));

@@ -51,20 +51,25 @@ static void add_latest_perf(GStrvBuilder *args)
 
     assert_status(perf, 0);
     g_strv_builder_add_many(args, "--perf", g_strchomp(perf->out),
-                            "--package=binutils", "--cpu=max", NULL);
+                            "--package=binutils", NULL);
 }
 
 static void test_part(const void *data)
 {
     const Case *c = data;
+    bool latest = g_str_equal(test_kernel(), "latest");
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_autoptr(Outcome) run = NULL;
     g_auto(GStrv) args = NULL;
 
     g_strv_builder_add_many(builder, "run", "--timeout=3000", "--board",
                             c->board, "--kernel", test_kernel(), NULL);
-    if (g_str_equal(test_kernel(), "latest")) {
+    if (latest) {
         add_latest_perf(builder);
+    }
+    /* Pointer authentication would take a third of the guest's time. */
+    if (latest || !g_str_equal(c->board, "etm4")) {
+        g_strv_builder_add(builder, "--cpu=max,pauth=off");
     }
     g_strv_builder_addv(builder, (const char **)c->part->options);
     g_strv_builder_add_many(builder, "sh", "-c", script, "sh", c->part->filter,
