@@ -11,6 +11,9 @@
 
 #define ETM_TABLE_ATOMS 9
 
+/* The most that one call takes: a multiple of the above that fits a word. */
+#define ETM_MANY_ATOMS 63
+
 typedef struct EtmAtomPackets {
     uint8_t bytes[3];
     uint8_t size;

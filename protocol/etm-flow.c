@@ -4,6 +4,8 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
+#include <sys/param.h>
+
 #include "protocol/etm-address.h"
 #include "protocol/etm-atoms.h"
 #include "protocol/etm-flow.h"
@@ -351,46 +353,95 @@ bool etm_flow_can_log(const EtmFlow *f)
                       (f->owed & (OWE_SYNC | OWE_CONTEXT | OWE_TIMESTAMP)));
 }
 
-/* The waiting atoms move into the log, so that they pack with the new ones. */
-void etm_flow_open_log(EtmFlow *f, EtmLog *log, size_t budget)
+void etm_log_clear(EtmLog *log, unsigned room)
 {
-    unsigned room, marker;
-
-    pay_before_p0(f);
-    /* These wait for a checkpoint, which frequent flushes could put off. */
-    room = sync_is_due(f) || timestamp_is_due(f)
-               ? 1
-               : ETM_LOG_ATOMS - f->atom_count;
-    marker = ETM_LOG_ATOMS - (budget < room ? budget : room);
-    f->log_bias = marker - f->atom_count;
-    log->atoms = 1ULL << marker | (f->atoms & ((1ULL << f->atom_count) - 1));
+    memset(&log->not_taken[log->position + 1], 0, log->top - log->position);
+    log->top = log->position = room - 1;
     log->next = log->entries;
 }
 
-static unsigned marker_of(uint64_t atoms)
+/* Syncs and timestamps wait for a checkpoint, so that must come in time. */
+static size_t atoms_to_checkpoint(const EtmFlow *f)
 {
-    return 63 ^ __builtin_clzll(atoms);
+    size_t atoms = ETM_LOG_ATOMS;
+
+    if (sync_is_due(f) || (f->owed & OWE_TIMESTAMP) || timestamp_is_due(f)) {
+        return 1;
+    }
+    if (f->owed & OWE_TIMESTAMP_SOON) {
+        atoms = TIMESTAMP_SPACING - f->elements_since_timestamp;
+    } else if (f->config.steady_timestamps) {
+        atoms = STEADY_TIMESTAMP_SPACING - f->elements_since_timestamp;
+    }
+    return MIN(atoms, f->config.sync_period / 4 ?: ETM_LOG_ATOMS);
 }
 
-/* Returns the marker's position after the last atom that it has written. */
-static inline unsigned __attribute__((always_inline))
+/* The waiting atoms move into the log, so that they pack with the new ones. */
+void etm_flow_open_log(EtmFlow *f, EtmLog *log, size_t budget)
+{
+    pay_before_p0(f);
+    etm_log_clear(log, MIN(MIN(budget, ETM_LOG_ATOMS), atoms_to_checkpoint(f)));
+    for (unsigned i = 0; i < f->atom_count; i++) {
+        log->not_taken[++log->top] = !(f->atoms >> i & 1);
+    }
+}
+
+/* The eight atoms before @position, newest in bit 0. */
+static inline uint8_t eight_atoms(const EtmLog *log, int64_t position)
+{
+    uint64_t bytes;
+
+    memcpy(&bytes, &log->not_taken[position + 1], sizeof(bytes));
+    return ~(le64toh(bytes) * 0x0102040810204080 >> 56);
+}
+
+static uint64_t gather_atoms(const EtmLog *log, int64_t position,
+                             unsigned count)
+{
+    uint64_t atoms = 0;
+
+    for (unsigned i = 0; i < count; i += 8) {
+        atoms |= (uint64_t)eight_atoms(log, position + i) << i;
+    }
+    return atoms;
+}
+
+/* The atoms between two positions. */
+static uint8_t *put_logged_atoms(uint8_t *out, const EtmLog *log, int64_t from,
+                                 int64_t to)
+{
+    while (from > to) {
+        unsigned count = MIN(from - to, ETM_MANY_ATOMS);
+
+        from -= count;
+        out = etm_put_many_atoms(out, gather_atoms(log, from, count), count);
+    }
+    return out;
+}
+
+/* Returns the position after the last atom that it has written. */
+static inline int64_t __attribute__((always_inline))
 write_entries(EtmFlow *f, const EtmLog *log, bool aarch64, bool return_stack)
 {
     /* A copy stays in registers; the stream's bytes could alias the original */
     EtmWriter writer = f->writer;
     const EtmLogEntry *end = log->next;
-    unsigned written = f->log_bias;
+    int64_t written = log->top;
 
     for (const EtmLogEntry *e = log->entries; e < end; e++) {
         /* An A64 branch can go to an odd address, which is not T32 code. */
         uint64_t target = aarch64 ? e->target & ~3ULL : e->target;
-        unsigned position = marker_of(e->atoms);
+        int64_t position = e->position;
 
         if (return_stack && (return_stack_predicts(f, target, e->link) ||
                              (e->link && e->target == ETM_LOG_DIRECT))) {
             continue;
         }
-        etm_write_atoms(&writer, e->atoms, position - written);
+        writer.out =
+            written - position <= 8
+                ? etm_put_few_atoms(writer.out, eight_atoms(log, position),
+                                    written - position)
+                : put_logged_atoms(writer.out, log, written, position);
         etm_write_address(&writer, target);
         written = position;
     }
@@ -401,8 +452,7 @@ write_entries(EtmFlow *f, const EtmLog *log, bool aarch64, bool return_stack)
 void etm_flow_read_log(EtmFlow *f, const EtmLog *log)
 {
     bool return_stack = f->config.return_stack;
-    unsigned end = marker_of(log->atoms);
-    unsigned written;
+    int64_t written;
 
     /* Give the common case a loop of its own, with no test left in it. */
     if (f->context.aarch64 && !return_stack) {
@@ -411,12 +461,14 @@ void etm_flow_read_log(EtmFlow *f, const EtmLog *log)
         written = write_entries(f, log, f->context.aarch64, return_stack);
     }
 
-    f->elements_since_timestamp += end - f->log_bias - f->atom_count;
-    f->atoms = log->atoms;
-    f->atom_count = end - written;
+    f->elements_since_timestamp += log->top - log->position - f->atom_count;
+    f->atom_count = written - log->position;
     if (f->atom_count >= MAX_WAITING_ATOMS / 2) {
-        etm_flow_flush(f);
+        f->writer.out =
+            put_logged_atoms(f->writer.out, log, written, log->position);
+        f->atom_count = 0;
     }
+    f->atoms = gather_atoms(log, log->position, f->atom_count);
 }
 
 void etm_flow_checkpoint(EtmFlow *f, uint64_t target)

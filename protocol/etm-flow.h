@@ -71,8 +71,6 @@ typedef struct EtmFlow {
     /* Atoms that wait to share a packet, newest in bit 0. */
     uint64_t atoms;
     uint32_t atom_count;
-    /* The marker of the open log is this many bits above the oldest atom. */
-    uint32_t log_bias;
 
     /* A ring with the newest entry at @return_top. */
     uint64_t returns[ETM_RETURN_STACK_DEPTH + 1];

@@ -10,35 +10,41 @@
 
 #include <stdint.h>
 
-#define ETM_LOG_ATOMS 63
+/* Many, since each call of the encoder upsets the host's branch predictor. */
+#define ETM_LOG_ATOMS 1024
+
+/* For the atoms that were waiting when it was opened, and to read in words. */
+#define ETM_LOG_SLACK 32
 
 /* The target of a direct branch, which is logged only for its link. */
 #define ETM_LOG_DIRECT UINT64_MAX
 
 /* A taken branch whose atom does not say everything. */
 typedef struct EtmLogEntry {
-    /* EtmLog.atoms just after the branch's own atom, which places the entry */
-    uint64_t atoms;
+    /* EtmLog.position just after the branch's own atom */
+    int64_t position;
     uint64_t target;
     /* The return address, or 0. Written only if the return stack is on. */
     uint64_t link;
 } EtmLogEntry;
 
+/* All zeros is an empty log. */
 typedef struct EtmLog {
     /*
-     * Each P0 instruction shifts its atom in at the bottom. Above the atoms
-     * rides a marker bit, and the log is full when that reaches bit 63. There
-     * are no more entries than atoms, so this is the only check needed.
+     * The next atom's index in @not_taken. It counts down, and the log is full
+     * when it is negative. There are no more entries than atoms, so this is the
+     * only check needed.
      */
-    uint64_t atoms;
+    int64_t position;
     EtmLogEntry *next;
+    /* The oldest atom's index. */
+    int64_t top;
+    /* 1 for an N atom. The rest is zero, so that an E atom needs no store. */
+    uint8_t not_taken[ETM_LOG_ATOMS + ETM_LOG_SLACK];
     EtmLogEntry entries[ETM_LOG_ATOMS];
 } EtmLog;
 
-static inline void etm_log_clear(EtmLog *log)
-{
-    log->atoms = 1;
-    log->next = log->entries;
-}
+/* Empty the log, and give it room for 1 to ETM_LOG_ATOMS atoms. */
+void etm_log_clear(EtmLog *log, unsigned room);
 
 #endif

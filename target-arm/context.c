@@ -60,7 +60,6 @@ void trace_cpu_context(CPUState *cs, bool self_hosted, TraceContext *context)
 
     context->os_locked = FIELD_EX64(env->cp15.oslsr_el1, OSLSR_EL1, OSLK);
     context->prohibited = filtered && is_prohibited(env, el, space);
-    context->aarch64 = is_a64(env);
     if (context->prohibited) {
         return;
     }

@@ -71,7 +71,6 @@ bool arm_trace_realize(ARMCPU *cpu, Error **errp)
         return false;
     }
 
-    env->trace.wfx_is_p0 = tu->design.wfx_is_p0;
     if (tu->design.filter_controls) {
         *dfr0 = FIELD_DP64(*dfr0, ID_AA64DFR0, TRACEFILT, 1);
         arm_trace_define_filter_regs(cpu);
@@ -205,7 +204,7 @@ void arm_trace_halt(CPUARMState *env, unsigned size)
     /* PSCI's CPU_SUSPEND halts by the same path, from inside an exception. */
     bool is_instruction = env_cpu(env)->exception_index < 0;
 
-    if (is_instruction && port->tb_mode && port->wfx_is_p0) {
+    if (is_instruction && port->tb_mode && port->unit->design.wfx_is_p0) {
         trace_unit_branch(port->unit, ETM_P0_TAKEN, pc - size, size, pc);
     }
     if (port->unit) {

@@ -9,6 +9,7 @@
  */
 
 #include "qemu/osdep.h"
+#include "hw/coresight/trace-unit.h"
 #include "target/arm/tcg/translate.h"
 #include "target/arm/tcg/translate-a32.h"
 
@@ -27,7 +28,7 @@ void arm_trace_init_disas(DisasContext *s, CPUARMState *env, TCGv_i64 pc64,
 
     s->trace = (ARMTraceDisas){
         .has_unit = env->trace.unit,
-        .wfx_is_p0 = mode && env->trace.wfx_is_p0,
+        .wfx_is_p0 = mode && env->trace.unit->design.wfx_is_p0,
         .timed = mode & TRACE_MODE_TIMED,
         .mode = mode & TRACE_MODE_MASK,
         .pc64 = pc64,
@@ -93,12 +94,12 @@ void arm_trace_mark_wfx(DisasContext *s)
     }
 }
 
-static TCGLabel *unchained_exit(DisasContext *s)
+static TCGLabel *use_label(TCGLabel **label)
 {
-    if (!s->trace.unchained_exit) {
-        s->trace.unchained_exit = gen_new_label();
+    if (!*label) {
+        *label = gen_new_label();
     }
-    return s->trace.unchained_exit;
+    return *label;
 }
 
 static TCGv_i32 gen_call_unit(DisasContext *s, unsigned p0)
@@ -111,6 +112,14 @@ static TCGv_i32 gen_call_unit(DisasContext *s, unsigned p0)
     return look_up;
 }
 
+static TCGv_i64 gen_read_thumb(void)
+{
+    TCGv_i64 thumb = tcg_temp_new_i64();
+
+    tcg_gen_ld8u_i64(thumb, tcg_env, offsetof(CPUARMState, thumb));
+    return thumb;
+}
+
 static TCGv_i64 gen_target(DisasContext *s, unsigned p0)
 {
     TCGv_i64 target;
@@ -120,10 +129,7 @@ static TCGv_i64 gen_target(DisasContext *s, unsigned p0)
     }
     target = gen_read_pc(s);
     if (!s->aarch64) {
-        TCGv_i64 thumb = tcg_temp_new_i64();
-
-        tcg_gen_ld8u_i64(thumb, tcg_env, offsetof(CPUARMState, thumb));
-        tcg_gen_or_i64(target, target, thumb);
+        tcg_gen_or_i64(target, target, gen_read_thumb());
     } else if (s->trace.mode == TRACE_MODE_LOG_CALLS && (p0 & ETM_P0_LINK)) {
         /* A wild call must not look like ETM_LOG_DIRECT. */
         tcg_gen_andi_i64(target, target, ~3);
@@ -131,12 +137,12 @@ static TCGv_i64 gen_target(DisasContext *s, unsigned p0)
     return target;
 }
 
-static void gen_log_entry(DisasContext *s, unsigned p0, TCGv_i64 atoms)
+static void gen_log_entry(DisasContext *s, unsigned p0, TCGv_i64 position)
 {
     TCGv_ptr entry = tcg_temp_new_ptr();
 
     tcg_gen_ld_ptr(entry, tcg_env, LOG_OFFSET(next));
-    tcg_gen_st_i64(atoms, entry, offsetof(EtmLogEntry, atoms));
+    tcg_gen_st_i64(position, entry, offsetof(EtmLogEntry, position));
     tcg_gen_st_i64(gen_target(s, p0), entry, offsetof(EtmLogEntry, target));
     if (s->trace.mode == TRACE_MODE_LOG_CALLS) {
         TCGv_i64 link = tcg_constant_i64(0);
@@ -154,25 +160,42 @@ static void gen_log_entry(DisasContext *s, unsigned p0, TCGv_i64 atoms)
 /* Gives a negative value once the PC is past the deadline. */
 static TCGv_i64 gen_time_left(DisasContext *s, unsigned p0, int64_t diff)
 {
-    TCGv_i64 deadline = tcg_temp_new_i64();
+    TCGv_i64 left = tcg_temp_new_i64(), pc = gen_read_pc(s), changed = NULL;
+    int size = curr_insn_len(s);
 
-    tcg_gen_ld_i64(deadline, tcg_env, DEADLINE_OFFSET);
-    if (p0 & ETM_P0_INDIRECT) {
-        tcg_gen_add_i64(deadline, deadline, s->trace.pc64);
-        tcg_gen_sub_i64(deadline, deadline, s->trace.address);
-        diff = 0;
+    if (!s->aarch64 && (p0 & (ETM_P0_INDIRECT | ETM_P0_LINK))) {
+        TCGv_i64 mask = tcg_temp_new_i64();
+
+        changed = gen_read_thumb();
+        /* As arm_trace_pc() does, or a T32 cycle could be missed. */
+        tcg_gen_add_i64(mask, changed, changed);
+        tcg_gen_ori_i64(mask, mask, ~3);
+        tcg_gen_and_i64(pc, pc, mask);
+        tcg_gen_xori_i64(changed, changed, s->thumb);
+        tcg_gen_neg_i64(changed, changed);
     }
-    if (diff != 4) {
-        tcg_gen_addi_i64(deadline, deadline, diff - 4);
-        tcg_gen_st_i64(deadline, tcg_env, DEADLINE_OFFSET);
+
+    tcg_gen_ld_i64(left, tcg_env, DEADLINE_OFFSET);
+    /* A 32-bit PC can wrap, and so move by other than @diff. */
+    if ((p0 & ETM_P0_INDIRECT) || (!s->aarch64 && (p0 & ETM_P0_TAKEN))) {
+        tcg_gen_add_i64(left, left, pc);
+        tcg_gen_sub_i64(left, left, s->trace.address);
+        diff = s->thumb ? ETM_ADDRESS_T32 : 0;
     }
-    tcg_gen_sub_i64(deadline, deadline, s->trace.pc64);
-    return deadline;
+    if (diff != size) {
+        tcg_gen_addi_i64(left, left, diff - size);
+        tcg_gen_st_i64(left, tcg_env, DEADLINE_OFFSET);
+    }
+    tcg_gen_sub_i64(left, left, pc);
+    if (changed) {
+        tcg_gen_or_i64(left, left, changed);
+    }
+    return left;
 }
 
 /*
- * Come back after the call and go on along the chain. To look the next block
- * up would cost more than the call, and crowd QEMU's cache of look-ups.
+ * A deadline comes so often that the chain must go on after the call. To look
+ * the next block up would cost more, and crowd QEMU's cache of look-ups.
  */
 static void gen_detour_if_negative(DisasContext *s, TCGv_i64 value)
 {
@@ -187,20 +210,29 @@ static void gen_detour_if_negative(DisasContext *s, TCGv_i64 value)
 
 static void gen_log(DisasContext *s, unsigned p0, int64_t diff)
 {
-    TCGv_i64 atoms = tcg_temp_new_i64();
+    TCGv_i64 position = tcg_temp_new_i64();
 
-    tcg_gen_ld_i64(atoms, tcg_env, LOG_OFFSET(atoms));
-    tcg_gen_add_i64(atoms, atoms, atoms);
-    tcg_gen_addi_i64(atoms, atoms, p0 & ETM_P0_TAKEN);
-    tcg_gen_st_i64(atoms, tcg_env, LOG_OFFSET(atoms));
+    tcg_gen_ld_i64(position, tcg_env, LOG_OFFSET(position));
+    if (!(p0 & ETM_P0_TAKEN)) {
+        TCGv_ptr atom = tcg_temp_new_ptr();
+
+        tcg_gen_trunc_i64_ptr(atom, position);
+        tcg_gen_add_ptr(atom, atom, tcg_env);
+        tcg_gen_st8_i32(tcg_constant_i32(1), atom, LOG_OFFSET(not_taken));
+    }
+    tcg_gen_subi_i64(position, position, 1);
+    tcg_gen_st_i64(position, tcg_env, LOG_OFFSET(position));
     if ((p0 & ETM_P0_INDIRECT) ||
         ((p0 & ETM_P0_LINK) && s->trace.mode == TRACE_MODE_LOG_CALLS)) {
-        gen_log_entry(s, p0, atoms);
+        gen_log_entry(s, p0, position);
     }
     if (s->trace.timed) {
-        tcg_gen_or_i64(atoms, atoms, gen_time_left(s, p0, diff));
+        tcg_gen_or_i64(position, position, gen_time_left(s, p0, diff));
+        gen_detour_if_negative(s, position);
+    } else {
+        tcg_gen_brcondi_i64(TCG_COND_LT, position, 0,
+                            use_label(&s->trace.full_exit));
     }
-    gen_detour_if_negative(s, atoms);
 }
 
 /*
@@ -216,7 +248,7 @@ static void gen_p0(DisasContext *s, unsigned p0, int64_t diff)
         gen_call_unit(s, p0);
     } else if (s->trace.mode == TRACE_MODE_BLOCKS) {
         tcg_gen_brcondi_i32(TCG_COND_NE, gen_call_unit(s, p0), 0,
-                            unchained_exit(s));
+                            use_label(&s->trace.unchained_exit));
     } else if (loggable) {
         gen_log(s, p0, diff);
     } else {
@@ -276,7 +308,12 @@ void arm_trace_gen_tail(DisasContext *s)
         gen_set_label(s->trace.detours[n].away);
         gen_helper_trace_log_full(look_up, tcg_env);
         tcg_gen_brcondi_i32(TCG_COND_EQ, look_up, 0, s->trace.detours[n].back);
-        tcg_gen_br(unchained_exit(s));
+        tcg_gen_br(use_label(&s->trace.unchained_exit));
+    }
+    if (s->trace.full_exit) {
+        gen_set_label(s->trace.full_exit);
+        gen_helper_trace_log_full(tcg_temp_new_i32(), tcg_env);
+        tcg_gen_lookup_and_goto_ptr();
     }
     if (s->trace.unchained_exit) {
         gen_set_label(s->trace.unchained_exit);

@@ -27,7 +27,9 @@ typedef struct ARMTraceDisas {
     unsigned p0;
     /* The way out for when the next block cannot be chained to, or NULL. */
     TCGLabel *unchained_exit;
-    /* Each way out that logs has a detour, for when the log is full. */
+    /* The same for when the log is full... */
+    TCGLabel *full_exit;
+    /* ...unless it is timed. Then each way out has a detour. */
     struct {
         TCGLabel *away, *back;
     } detours[2];

@@ -88,10 +88,15 @@ static void act_on(TraceUnit *tu, TraceOutputs outputs)
     }
 }
 
-/* In AArch32 an instruction has no one size, so an address is no clock. */
+/* A cycle is one instruction, or one halfword of T32 code. */
+static unsigned cycle_shift(uint64_t address)
+{
+    return address & ETM_ADDRESS_T32 ? 1 : 2;
+}
+
 static bool can_time(const TraceUnit *tu)
 {
-    return tu->engine.context.aarch64 && !CONFIG(tu, BB) &&
+    return !CONFIG(tu, BB) &&
            (!is_clocked(tu) || trace_resources_are_quiet(tu));
 }
 
@@ -102,22 +107,26 @@ static void start_timing(TraceUnit *tu, uint64_t pc, bool traced)
     if (traced) {
         limit = MIN(limit, etm_flow_cycles_to_count(&tu->flow));
     } else {
-        etm_log_clear(&tu->port->log);
+        etm_log_clear(&tu->port->log, ETM_LOG_ATOMS);
     }
     if (is_clocked(tu)) {
         limit = MIN(limit, tu->resources.quiet_cycles);
     }
     tu->engine.timed = true;
     tu->engine.time_limit = limit;
-    tu->port->deadline = pc + 4ULL * limit - 1;
+    tu->engine.time_shift = cycle_shift(pc);
+    tu->port->deadline =
+        (pc & ~ETM_ADDRESS_T32) + (limit << tu->engine.time_shift) - 1;
 }
 
 /* Account for the cycles up to @pc. Returns whether the resources woke up. */
 static bool stop_timing(TraceUnit *tu, uint64_t pc)
 {
-    uint64_t began = tu->port->deadline + 1 - 4ULL * tu->engine.time_limit;
+    unsigned shift = tu->engine.time_shift;
+    uint64_t began = tu->port->deadline + 1 - (tu->engine.time_limit << shift);
     /* Rounded up, since @pc lacks the low bits of a misaligned target. */
-    uint32_t cycles = MIN((pc - began + 3) / 4, 2 * MAX_BLOCK_CYCLES);
+    uint64_t bytes = (pc & ~ETM_ADDRESS_T32) - began + BIT(shift) - 1;
+    uint32_t cycles = MIN(bytes >> shift, 2 * MAX_BLOCK_CYCLES);
     bool woke = is_clocked(tu) && cycles >= tu->resources.quiet_cycles;
 
     tu->engine.timed = false;
@@ -193,9 +202,8 @@ static bool run_block(TraceUnit *tu, uint64_t last, uint64_t end)
 {
     TraceEngine *e = &tu->engine;
     uint64_t first = e->next & ~ETM_ADDRESS_T32;
-    /* A cycle is one instruction, or one halfword of T32 code. */
-    unsigned shift = e->next & ETM_ADDRESS_T32 ? 1 : 2;
-    uint32_t cycles = MIN((end - first) >> shift, MAX_BLOCK_CYCLES);
+    uint32_t cycles =
+        MIN((end - first) >> cycle_shift(e->next), MAX_BLOCK_CYCLES);
     TraceOutputs outputs = { 0 };
     bool traced = e->committed;
 
@@ -365,7 +373,8 @@ bool trace_unit_log_full(TraceUnit *tu, uint64_t pc)
     }
     check_room(tu, traced || is_clocked(tu));
 
-    if (woke || e->stale) {
+    /* The chain must not go on with a log that stays full. */
+    if (woke || e->stale || !(traced || timed)) {
         e->mode = TRACE_MODE_BLOCKS;
         e->committed = false;
         e->next = pc;

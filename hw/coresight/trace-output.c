@@ -21,10 +21,13 @@
 /* An overflow drops at least so many bytes. */
 #define OVERFLOW_BYTES 64
 
+/* How far trace may run past a trigger, a wrap or a fault before it acts. */
+#define EVENT_SLACK 640
+
 void trace_output_measure(TraceUnit *tu)
 {
-    tu->publish_at = MIN(coresight_fault_distance(&tu->fault) ?: OVERFLOW_BYTES,
-                         ETM_FLOW_BATCH_BYTES);
+    size_t event_at = coresight_fault_distance(&tu->fault) ?: OVERFLOW_BYTES;
+
     tu->fill_at = SIZE_MAX;
     if (trbe_is_collecting(tu->trbe) && !tu->probe.owns_stream) {
         if (trbe_stops_when_full(tu->trbe) &&
@@ -32,9 +35,11 @@ void trace_output_measure(TraceUnit *tu)
             tu->fill_at = MAX(trbe_space(tu->trbe), ETM_FLOW_STEP_BYTES) -
                           ETM_FLOW_STEP_BYTES;
         }
-        tu->publish_at = MIN(MIN(tu->publish_at, tu->fill_at),
-                             trbe_bytes_to_event(tu->trbe));
+        event_at = MIN(event_at, trbe_bytes_to_event(tu->trbe));
     }
+    event_at = MIN(event_at, SIZE_MAX - EVENT_SLACK);
+    tu->log_until = MIN(tu->fill_at, event_at + EVENT_SLACK);
+    tu->publish_at = MIN(MIN(tu->fill_at, event_at), ETM_FLOW_BATCH_BYTES);
 }
 
 static void deliver(TraceUnit *tu, const uint8_t *data, size_t size)
@@ -102,7 +107,7 @@ void trace_output_make_room(TraceUnit *tu, bool between_blocks)
 
 size_t trace_output_budget(const TraceUnit *tu)
 {
-    size_t room = tu->fill_at - MIN(tu->fill_at, etm_flow_size(&tu->flow));
+    size_t room = tu->log_until - MIN(tu->log_until, etm_flow_size(&tu->flow));
 
     return room / ETM_FLOW_BRANCH_BYTES + 1;
 }

@@ -32,7 +32,7 @@ typedef enum TraceMode {
 } TraceMode;
 
 #define TRACE_MODE_MASK 3
-/* With a mode that logs: A64 code keeps TracePort.deadline as well. */
+/* With a mode that logs: the code keeps TracePort.deadline as well. */
 #define TRACE_MODE_TIMED 4
 
 /* This lies in the CPU's state, where translated code can reach it. */
@@ -49,10 +49,10 @@ typedef struct TracePort {
 
     TraceUnit *unit;
     Trbe *trbe;
-    bool wfx_is_p0;
     /*
      * The log counts as full once a P0 instruction takes the PC past this. A
      * branch moves it as far as it moves the PC, so that it measures cycles.
+     * Those have another size in T32, so going there or back fills the log too.
      */
     uint64_t deadline;
     EtmLog log;
@@ -77,8 +77,6 @@ typedef struct TraceContext {
     /* Neither kind of VMID may be traced or compared. */
     bool vmid_hidden;
     bool prohibited;
-    /* Unlike @etm, this is set in a prohibited region too. */
-    bool aarch64;
     bool os_locked;
 } TraceContext;
 

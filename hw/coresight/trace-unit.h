@@ -95,6 +95,7 @@ typedef struct TraceEngine {
     /* Cycles are being measured; the port's deadline was so many away. */
     bool timed;
     uint32_t time_limit;
+    uint8_t time_shift;
     /* With TRACE_MODE_BLOCKS: the first instruction not yet dealt with. */
     uint64_t next;
     /* Where the CPU was when the VM stopped. */
@@ -178,6 +179,8 @@ struct TraceUnit {
     size_t publish_at;
     /* ...and at this many, the rest of the trace buffer is padded. */
     size_t fill_at;
+    /* A log must be full before it could make more than this many. */
+    size_t log_until;
     EtmFlow flow;
 };
 

@@ -156,15 +156,18 @@ static void log_branch(Walk *w, unsigned p0, uint64_t target, uint64_t link)
 {
     bool call = (p0 & ETM_P0_LINK) && w->flow.config.return_stack;
 
-    w->log.atoms = w->log.atoms << 1 | (p0 & ETM_P0_TAKEN);
+    if (!(p0 & ETM_P0_TAKEN)) {
+        w->log.not_taken[w->log.position] = 1;
+    }
+    w->log.position--;
     if ((p0 & ETM_P0_INDIRECT) || call) {
         *w->log.next++ = (EtmLogEntry){
-            .atoms = w->log.atoms,
+            .position = w->log.position,
             .target = p0 & ETM_P0_INDIRECT ? target : ETM_LOG_DIRECT,
             .link = call ? link : 0,
         };
     }
-    if (w->log.atoms >> 63) {
+    if (w->log.position < 0) {
         close_log(w);
         etm_flow_checkpoint(&w->flow, target);
     }
@@ -295,7 +298,8 @@ static void step(Walk *w)
     }
     if (!w->logging && !w->broadcast && !w->flow.config.cycle_threshold &&
         etm_flow_can_log(&w->flow) && !one_in(w, 10)) {
-        etm_flow_open_log(&w->flow, &w->log, g_rand_int_range(w->rand, 1, 200));
+        etm_flow_open_log(&w->flow, &w->log,
+                          g_rand_int_range(w->rand, 1, 2 << w->pc / 4 % 12));
         w->logging = true;
     }
     run_block(w);
