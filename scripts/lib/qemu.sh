@@ -32,7 +32,7 @@ fetch_qemu()
     cached "$cache/meson" fetch_packages meson
 }
 
-# lay_out_qemu DIR patched|stock
+# lay_out_qemu DIR patched|sanitized|stock
 # Files that come out as before keep their times, so little is compiled again.
 lay_out_qemu()
 {
@@ -44,7 +44,7 @@ lay_out_qemu()
         cp "$top/scripts/devices/$target.mak" \
             "$new/configs/devices/$target-softmmu/sightline.mak"
     done
-    if [[ $2 == patched ]]; then
+    if [[ $2 != stock ]]; then
         for ours in "${!qemu_overlay[@]}"; do
             ln -s "$top/$ours" "$new/${qemu_overlay[$ours]}"
         done
@@ -65,19 +65,24 @@ configure_qemu()
     ../src/configure "${@:2}"
 }
 
-# build_qemu DIR patched|stock [NINJA-TARGET...]
+# build_qemu DIR patched|sanitized|stock [NINJA-TARGET...]
 # The programs end up in DIR/build.
 build_qemu()
 {
-    local dir=$1 kind=$2 target options extra programs=() list=
+    local dir=$1 kind=$2 target options extra programs=() list= cc='ccache gcc'
     local -x PYTHONPATH=$qemu_python_path CCACHE_BASEDIR=$dir
     shift 2
     fetch_qemu
     mkdir -p "$dir"
+    if [[ $kind == sanitized ]]; then
+        # QEMU takes no space in a compiler's path, and the checkout may have one.
+        cc=$dir/cc
+        ln -sf "$top/scripts/lib/sanitize-cc" "$cc"
+    fi
 
     read -ra extra <<<"${SIGHTLINE_QEMU_OPTIONS:-}"
     options=(
-        --python=/usr/bin/python3 --cc='ccache gcc' --disable-download
+        --python=/usr/bin/python3 --cc="$cc" --disable-download
         --without-default-features --without-default-devices
         --disable-debug-info --disable-install-blobs --enable-werror
         --enable-tcg --enable-plugins --enable-fdt=system

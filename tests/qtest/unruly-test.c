@@ -1,7 +1,8 @@
 /*
  * No guest can crash QEMU: two CPUs run seeded random programs that misuse
- * every trace register, on devices with a random design and random faults. The
- * code is in flash, where trace cannot overwrite it.
+ * every trace register, on devices with a random design and random faults.
+ * Sinks are aimed at RAM, ROM, registers and nothing. The code is in flash,
+ * except for every fourth seed, where trace overwrites it as it runs.
  *
  * usage: unruly-test [FIRST-SEED COUNT]
  *
@@ -17,6 +18,8 @@
 
 #define DEFAULT_SEEDS 8
 #define STEPS 4000
+/* How long a program may run that has been overwritten, and so may not end. */
+#define WILD_MS 500
 
 enum {
     VECTORS = 0x800,
@@ -26,6 +29,7 @@ enum {
     COMPONENTS = 0x0b000000,
     STIMULUS = 0x0f000000,
     RAM = 0x41000000,
+    UNMAPPED = 0x70000000,
     TIMER_INTID = 26,
 };
 
@@ -68,10 +72,14 @@ typedef struct Program {
     GArray *code;
     GRand *rand;
     bool mapped;
-    unsigned cpu;
+    unsigned cpu, accesses;
+    /* Where the code is: 0 or RAM. */
+    uint64_t base;
 } Program;
 
 static bool parallel;
+/* Of registers, by the programs that ran to their end. */
+static uint64_t accesses;
 
 static unsigned below(Program *p, unsigned limit)
 {
@@ -100,6 +108,7 @@ static void set(Program *p, uint32_t reg, uint64_t value)
 {
     load(p, 0, value);
     emit(p, MSR(reg));
+    p->accesses++;
 }
 
 static void store(Program *p, uint64_t address, uint32_t value)
@@ -107,6 +116,20 @@ static void store(Program *p, uint64_t address, uint32_t value)
     load(p, 0, value);
     load(p, 1, address);
     emit(p, STR_W0_X1);
+    p->accesses++;
+}
+
+static uint64_t here(const Program *p)
+{
+    return p->base + p->code->len * 4;
+}
+
+static uint64_t random_page(Program *p)
+{
+    uint64_t odd = PICK(p, uint64_t, 0, GICD, UNMAPPED,
+                        COMPONENTS + below(p, 20) * 0x1000, STIMULUS);
+
+    return PICK(p, uint64_t, RAM, RAM, here(p) & ~0xfff, odd);
 }
 
 static uint64_t random_value(Program *p)
@@ -122,7 +145,7 @@ static uint64_t random_value(Program *p)
     case 2:
         return RAM + noise % 0x4000;
     case 3:
-        return (p->code->len * 4 + noise % 0x400) & ~3;
+        return (here(p) + noise % 0x400) & ~3;
     case 4:
         return noise & noise >> 32;
     default:
@@ -153,7 +176,7 @@ static unsigned unit_offset(Program *p)
              0x160, 0x200, 0x210, 0x280, 0x2a0, 0x300, 0x400, 0x410, 0x480,
              0x490, 0x600, 0x640, 0x680);
 
-    return series + 4 * below(p, 5);
+    return below(p, 8) ? series + 4 * below(p, 5) : 4 * below(p, 1024);
 }
 
 static void start_unit(Program *p)
@@ -180,17 +203,17 @@ static void start_unit(Program *p)
 
 static void start_buffer(Program *p)
 {
-    uint64_t size = 0x1000 << below(p, 2);
+    uint64_t base = random_page(p), size = 0x1000 << below(p, 2);
 
     emit(p, TSB);
     set(p, TRBE(0), 0);
     emit(p, TSB);
     set(p, MDCR_EL2, 0);
     set(p, TRBE(3), 0);
-    set(p, TRBE(2), RAM);
-    set(p, TRBE(1), RAM + size - (1 << below(p, 13)));
+    set(p, TRBE(2), base);
+    set(p, TRBE(1), base + size - (1 << below(p, 13)));
     set(p, TRBE(6), below(p, 300));
-    set(p, TRBE(0), RAM + size + (below(p, 64) | 1));
+    set(p, TRBE(0), base + size + (below(p, 64) | 1));
 }
 
 static void poke_fabric(Program *p)
@@ -198,10 +221,13 @@ static void poke_fabric(Program *p)
     uint64_t base = COMPONENTS + below(p, 20) * 0x1000;
 
     store(p, base + 0xfb0, 0xc5acce55);
-    store(p, base + PICK(p, unsigned, 0, 0x20, 0x304, 0x118, 4 * below(p, 80)),
-          PICK(p, uint32_t, 1, 0xff, RAM, random_value(p)));
-    load(p, 1, base + 4 * below(p, 16));
+    store(p,
+          base + PICK(p, unsigned, 0, 0x20, 0x304, 0x118, 4 * below(p, 80),
+                      4 * below(p, 1024)),
+          PICK(p, uint32_t, 1, 0xff, random_page(p), random_value(p)));
+    load(p, 1, base + 4 * below(p, PICK(p, unsigned, 16, 1024)));
     emit(p, LDR_W0_X1);
+    p->accesses++;
     store(p, STIMULUS + 8 * below(p, 64), 1);
 }
 
@@ -221,7 +247,7 @@ static void suspend(Program *p)
     load(p, 1, 0x10000);
     emit(p, ADR(2, 2));
     emit(p, SMC);
-    set(p, VBAR_EL2, VECTORS);
+    set(p, VBAR_EL2, p->base + VECTORS);
 }
 
 static void step(Program *p)
@@ -264,7 +290,7 @@ static void step(Program *p)
 static void add_steps(Program *p, unsigned cpu)
 {
     p->cpu = cpu;
-    set(p, VBAR_EL2, VECTORS);
+    set(p, VBAR_EL2, p->base + VECTORS);
     store(p, GICD, 0x12);
     store(p, GICR_SGI + cpu * 0x20000 + 0x80, 1 << TIMER_INTID);
     store(p, GICR_SGI + cpu * 0x20000 + 0x100, 1 << TIMER_INTID);
@@ -297,7 +323,7 @@ static void generate(Program *p)
     call_psci(p, PSCI_CPU_OFF, 0, 0);
 
     g_array_index(p->code, uint32_t, 0) = cpu_to_le32(B(p->code->len));
-    call_psci(p, PSCI_CPU_ON, 1, PROGRAMS);
+    call_psci(p, PSCI_CPU_ON, 1, p->base + PROGRAMS);
     add_steps(p, 0);
     wait = p->code->len;
     emit(p, YIELD);
@@ -350,7 +376,8 @@ static void test_seed(const void *data)
     unsigned seed = GPOINTER_TO_UINT(data);
     g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
     g_autoptr(GArray) code = g_array_new(false, true, sizeof(uint32_t));
-    Program p = { code, rand, .mapped = seed % 3 == 2 };
+    Program p = { code, rand, .mapped = seed % 3 == 2,
+                  .base = seed % 4 == 3 ? RAM : 0 };
     g_autoptr(GString) args = g_string_new(NULL);
     g_autofree char *dir = g_dir_make_tmp("unruly-XXXXXX", NULL);
     g_autofree char *flash = g_build_filename(dir, "flash", NULL);
@@ -364,19 +391,34 @@ static void test_seed(const void *data)
     add_settings(&p, args);
     g_string_append(args,
                     parallel && seed % 2 ? "" : " -icount shift=0,sleep=off");
+    if (p.base) {
+        g_string_append_printf(
+            args, " -device loader,file=%s,addr=%#x,force-raw=on,cpu-num=0",
+            flash, RAM);
+    } else {
+        g_string_append_printf(args, " -bios %s", flash);
+    }
     q = qtest_initf(
         "-M virt,coresight=%s,virtualization=on,gic-version=3 -cpu max "
-        "-smp 2 -accel tcg -nic none -S -no-shutdown -bios %s "
+        "-smp 2 -accel tcg -nic none -S -no-shutdown "
         "-d guest_errors -D %s -global coresight-power.idle-states=on%s",
-        p.mapped ? "etm4" : "soc", flash, log, args->str);
+        p.mapped ? "etm4" : "soc", log, args->str);
     unlink(flash);
     unlink(log);
     rmdir(dir);
 
     qtest_qmp_assert_success(q, "{'execute': 'cont'}");
-    qtest_qmp_eventwait(q, "SHUTDOWN");
+    if (p.base) {
+        g_usleep(WILD_MS * 1000);
+        qtest_qmp_assert_success(q, "{'execute': 'stop'}");
+    } else {
+        qtest_qmp_eventwait(q, "SHUTDOWN");
+        accesses += p.accesses;
+    }
     g_free(qtest_hmp(q, "info coresight"));
+    qtest_system_reset(q);
     qtest_quit(q);
+    g_test_message("%" PRIu64 " accesses so far", accesses);
 }
 
 int main(int argc, char **argv)

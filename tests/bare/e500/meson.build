@@ -6,7 +6,7 @@ e500_programs = {}
 foreach machine : ['mpc8544ds', 'ppce500']
   e500_programs += {machine: custom_target(
     input: ['start.S', 'test.c', 'registers.c', 'counts.c', 'overflow.c',
-            'operations.c', 'models.c'],
+            'operations.c', 'models.c', 'unruly.c'],
     depend_files: ['layout.h', 'test.h'],
     output: machine + '.elf',
     command: [powerpc_cc, '-O1', '-Wall', '-Werror',
@@ -26,10 +26,10 @@ foreach name, setup : {
   'e5500': ['ppc64', 'ppce500', ['-cpu', 'e5500', '-smp', '2']],
 }
   test('bare-' + name, find_program('env'),
-       args: [qemu_build / 'qemu-system-' + setup[0], '-M', setup[1], setup[2],
+       args: [sanitized / 'qemu-system-' + setup[0], '-M', setup[1], setup[2],
               '-nodefaults', '-display', 'none', '-serial', 'stdio',
               '-no-reboot', '-kernel', e500_programs[setup[1]]],
-       protocol: 'tap', suite: 'bare', timeout: 120)
+       env: sanitizer_options, protocol: 'tap', suite: 'bare', timeout: 120)
 endforeach
 
 test('bare-e6500', sightline,
