@@ -132,55 +132,56 @@ static void test_mtpmr(void)
     }
 }
 
-/* Of the lines of all the files whose names start with @prefix. */
-static double percent_run(const char *report, const char *prefix)
-{
-    g_auto(GStrv) rows = g_strsplit(report, "\n", -1);
-    double ran = 0, all = 0;
-
-    for (char **row = rows; *row; row++) {
-        if (g_str_has_prefix(*row, prefix)) {
-            ran += g_ascii_strtod(strchr(*row, '%') + 1, NULL);
-            all += g_ascii_strtod(strrchr(*row, ' '), NULL);
-        }
-    }
-    g_assert_cmpfloat(all, >, 0);
-    return 100 * ran / all;
-}
-
-static void assert_coverage(const char *kind, const char *const *boards,
-                            const char *const *files)
+static void run_for_coverage(const char *kind, const char *const *args)
 {
     g_autofree char *tree = build(ARGS(BUILD_KERNEL, kind));
-    g_autoptr(Outcome) report = NULL;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_autoptr(Outcome) o = NULL;
+    g_auto(GStrv) all = NULL;
 
-    for (; *boards; boards++) {
-        g_autoptr(Outcome) o =
-            sightline("test", "--board", *boards, "--kernel", tree, MEMORY,
-                      "--exclude=perf-tests", "--keep", "--out", kind);
+    g_strv_builder_add_many(builder, "test", "--kernel", tree, MEMORY,
+                            "--exclude=perf-tests", "--keep", "--out", kind,
+                            NULL);
+    g_strv_builder_addv(builder, (const char **)args);
+    all = g_strv_builder_end(builder);
+    o = finish(start_sightline((const char *const *)all), NULL);
+    g_printerr("%s", o->out);
+    assert_status(o, 0);
+}
 
-        g_printerr("%s", o->out);
-        assert_status(o, 0);
-    }
-    report = finish(
+static void assert_coverage(const char *kind, const char *const *files)
+{
+    g_autofree char *tree = build(ARGS(BUILD_KERNEL, kind));
+    g_autoptr(Outcome) report = finish(
         start_program(ARGS(SOURCE_DIR "/scripts/coverage", tree, kind)), NULL);
+
     g_printerr("%s", report->out);
     assert_status(report, 0);
     for (; *files; files++) {
-        g_assert_cmpfloat(percent_run(report->out, *files), >=, MIN_PERCENT);
+        assert_contains(report->out, *files);
+        g_assert_cmpfloat(
+            g_ascii_strtod(strstr(report->out, *files) + strlen(*files), NULL),
+            >=, MIN_PERCENT);
     }
 }
 
 static void test_coresight_coverage(void)
 {
-    assert_coverage(
-        "lab", ARGS("soc", "etm4"),
-        ARGS("coresight-trbe.c", "coresight-etm4x-core.c", "coresight-tmc-"));
+    run_for_coverage("lab", ARGS("--board=soc"));
+    run_for_coverage("lab", ARGS("--board=etm4"));
+    /* Under ACPI, other drivers bind. */
+    run_for_coverage("lab", ARGS("--board=soc", "--acpi", "probe", "reload",
+                                 "sysfs-sink/tmc_etr0"));
+    assert_coverage("lab", ARGS("coresight-trbe.c", "coresight-etm4x-core.c",
+                                "coresight-tmc-core.c", "coresight-tmc-etf.c",
+                                "coresight-tmc-etr.c"));
 }
 
 static void test_e500_coverage(void)
 {
-    assert_coverage("e500", ARGS("e5500", "e6500"), ARGS("core-fsl-emb.c"));
+    run_for_coverage("e500", ARGS("--board=e5500"));
+    run_for_coverage("e500", ARGS("--board=e6500"));
+    assert_coverage("e500", ARGS("core-fsl-emb.c"));
 }
 
 int main(int argc, char **argv)
