@@ -106,12 +106,13 @@ static void start(Guest *guest, int column, bool decodable)
     const Setup *setup = &columns[column].setup;
     g_autoptr(GStrvBuilder) args = g_strv_builder_new();
     g_autofree char *shell =
-        setup->record ? g_strdup_printf(
-                            "exec perf record -q -N -B --no-bpf-event -o %d %s %s "
-                            "bash -e",
-                            column, decodable && takes_snapshots(setup) ? "--kcore" : "",
-                            setup->record)
-                      : g_strdup("exec bash -e");
+        setup->record
+            ? g_strdup_printf(
+                  "exec perf record -q -N -B --no-bpf-event -o %d %s %s "
+                  "bash -e",
+                  column, decodable && takes_snapshots(setup) ? "--kcore" : "",
+                  setup->record)
+            : g_strdup("exec bash -e");
 
     g_strv_builder_addv(args, (const char **)workload_options);
     /* Where code lies changes QEMU's speed by several percent. */
@@ -174,9 +175,8 @@ static void run_workload(Guest *guests, const int *order, int row,
                          double *seconds)
 {
     /* A small run comes first, to read files and translate code. */
-    g_autofree char *prepare =
-        g_strdup_printf("work() { %s; } >/dev/null; n=1 work; n=%d",
-                        rows[row]->command, size);
+    g_autofree char *prepare = g_strdup_printf(
+        "work() { %s; } >/dev/null; n=1 work; n=%d", rows[row]->command, size);
 
     for (int i = 0; i < n_columns; i++) {
         guest_type(&guests[i], prepare);
@@ -254,8 +254,8 @@ int main(int argc, char **argv)
         { "rounds", 0, 0, G_OPTION_ARG_INT, &rounds,
           "Repeat each workload N times in a batch (1)", "N" },
         { "cpus", 0, 0, G_OPTION_ARG_STRING, &cpus, "Of each guest (2)", "N" },
-        { "size", 0, 0, G_OPTION_ARG_INT, &size,
-          "The amount of work (4)", "N" },
+        { "size", 0, 0, G_OPTION_ARG_INT, &size, "The amount of work (4)",
+          "N" },
         { "held-out", 0, 0, G_OPTION_ARG_NONE, &held_out,
           "The workloads that were not used for tuning" },
         { "setup", 0, 0, G_OPTION_ARG_STRING_ARRAY, &setup_names,

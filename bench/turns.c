@@ -120,10 +120,11 @@ void guest_start(Guest *guest, const char *qemu_build, GStrvBuilder *args)
     g_auto(GStrv) argv = NULL;
 
     *guest = (Guest){ 0 };
-    g_close(g_file_open_tmp("sightline-bench-XXXXXX", &guest->pid_file, NULL), NULL);
+    g_close(g_file_open_tmp("sightline-bench-XXXXXX", &guest->pid_file, NULL),
+            NULL);
     g_strv_builder_add_many(builder, sightline_program(), "run",
-                            "--qemu-arg=-pidfile", "--qemu-arg", guest->pid_file,
-                            NULL);
+                            "--qemu-arg=-pidfile", "--qemu-arg",
+                            guest->pid_file, NULL);
     g_strv_builder_addv(builder, (const char **)rest);
     argv = g_strv_builder_end(builder);
     if (qemu_build) {

@@ -4,10 +4,15 @@
 # look for it.
 powerpc_cc = ['env', 'powerpc-linux-gnu-gcc']
 
+# QEMU frees little as it exits.
+sanitized = qemu_build / '../../sanitized/build'
+sanitizer_options = {'ASAN_OPTIONS': 'detect_leaks=0:abort_on_error=1'}
+
 subdir('unit')
 subdir('guest')
 subdir('bare')
 subdir('fuzz')
+subdir('system')
 
 # QEMU's build compiles tests/qtest/, because libqtest is part of it.
 qtests = {
@@ -16,12 +21,19 @@ qtests = {
   'ppc': ['e500-pmu'],
   'ppc64': ['e500-pmu'],
 }
+qtest_programs = qemu_build / 'tests/qtest/sightline'
 foreach target, names : qtests
+  qtest_env = sanitizer_options + {
+    'QTEST_QEMU_BINARY': sanitized / 'qemu-system-' + target,
+  }
   foreach name : names
     test(target == 'aarch64' ? name : name + '-' + target,
-         find_program('env'),
-         args: qemu_build / 'tests/qtest/sightline' / name + '-test',
-         env: {'QTEST_QEMU_BINARY': qemu_build / 'qemu-system-' + target},
-         protocol: 'tap', suite: 'qtest', timeout: 300)
+         find_program('env'), args: qtest_programs / name + '-test',
+         env: qtest_env, protocol: 'tap', suite: 'qtest', timeout: 300)
   endforeach
+  if target == 'aarch64'
+    test('unruly-long', find_program('env'),
+         args: [qtest_programs / 'unruly-test', '1000', '400'],
+         env: qtest_env, protocol: 'tap', suite: 'full', timeout: 7200)
+  endif
 endforeach

@@ -1,12 +1,18 @@
-# The devices of qemu-system-aarch64: "virt" and what people commonly plug in.
+# The devices of qemu-system-aarch64: "virt", what people commonly plug in, and
+# what QEMU's own tests of "virt" need.
 CONFIG_ARM_VIRT=y
+CONFIG_CXL=y
+CONFIG_CXL_MEM_DEVICE=y
 CONFIG_GENERIC_LOADER=y
+CONFIG_NVDIMM=y
 CONFIG_NVME_PCI=y
 CONFIG_PCIE_PORT=y
 CONFIG_PCI_BRIDGE=y
+CONFIG_PXB=y
 CONFIG_VIRTIO_9P=y
 CONFIG_VIRTIO_BALLOON=y
 CONFIG_VIRTIO_BLK=y
+CONFIG_VIRTIO_IOMMU=y
 CONFIG_VIRTIO_NET=y
 CONFIG_VIRTIO_PCI=y
 CONFIG_VIRTIO_RNG=y

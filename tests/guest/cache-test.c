@@ -1,6 +1,5 @@
 /*
- * The cache: saved guests, damage, and many runs at once. This test has a
- * cache of its own, which borrows the kernel and the root from the shared one.
+ * The cache: saved guests, damage, and many runs at once.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -101,11 +100,7 @@ int main(int argc, char **argv)
 {
     guest_test_init(&argc, &argv);
     prepare_guest();
-    g_setenv("SHARED", shared_cache(), true);
-    assert_script(
-        "mkdir -p cache/guests; cd \"$SHARED/guests\";"
-        "cp --no-dereference kernel-* root-* \"$OLDPWD/cache/guests\"");
-    g_setenv("SIGHTLINE_CACHE", "cache", true);
+    use_own_cache();
 
     g_test_add_func("/cache/resume", test_resume);
     g_test_add_func("/cache/console", test_console);

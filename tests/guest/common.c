@@ -109,6 +109,15 @@ void prepare_guest(void)
     assert_status(outcome, 0);
 }
 
+void use_own_cache(void)
+{
+    g_setenv("SHARED", cache, true);
+    assert_script(
+        "mkdir -p cache/guests; cd \"$SHARED/guests\";"
+        "cp --no-dereference kernel-* root-* \"$OLDPWD/cache/guests\"");
+    g_setenv("SIGHTLINE_CACHE", "cache", true);
+}
+
 void assert_script(const char *script)
 {
     g_autoptr(Outcome) outcome =

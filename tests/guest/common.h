@@ -42,6 +42,10 @@ const char *shared_cache(void);
 /* Have the default guest fetched and saved, so that no run prints progress. */
 void prepare_guest(void);
 
+/* Go on with ./cache, which borrows the guests of the one that $SHARED names.
+ */
+void use_own_cache(void);
+
 /* Each of these fails the test if it cannot be done, or is not so. */
 void assert_script(const char *script);
 void put_file(const char *path, const char *text);

@@ -266,9 +266,8 @@ static void test_etm4(void)
 {
     g_autofree char *folded = NULL;
 
-    verify("--cpus=1", "--board=etm4", "--append=nokaslr",
-           "--event=cs_etm//", "--perf-arg=--no-all-cpus", "--out=etm4", "--",
-           "./collatz", "3");
+    verify("--cpus=1", "--board=etm4", "--append=nokaslr", "--event=cs_etm//",
+           "--perf-arg=--no-all-cpus", "--out=etm4", "--", "./collatz", "3");
     in_guest(BRANCHES("etm4", "time,"));
     g_assert_cmpuint(compare_branches("etm4"), ==, 0);
     assert_reference_sides_with_us("etm4");

@@ -31,12 +31,6 @@ foreach kernel : ['stable', 'latest']
        suite: 'full', timeout: 10800)
 endforeach
 
-install_test = executable('install-test', 'install-test.c',
-                          dependencies: guest_common, build_by_default: false)
-test('series', install_test, args: qemu_source, protocol: 'tap', suite: 'unit')
-test('install', install_test, args: ['-m', 'slow', qemu_source],
-     protocol: 'tap', suite: 'full', timeout: 3600)
-
 subdir('e500')
 subdir('workloads')
 

@@ -1,0 +1,40 @@
+/*
+ * A large machine boots and traces, and one past a limit is refused at once.
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "tests/guest/verify-common.h"
+
+/* Trace IDs run out before the last CPU, so on "etm4" that has its own ETR. */
+static void test_many_cpus(const void *board)
+{
+    verify("--board", board, "--cpus=128", "--timeout=3000", "--", "taskset",
+           "-c", "127", "ls", "/");
+}
+
+static void assert_refused(const char *option, const char *cause)
+{
+    g_autoptr(Outcome) o = sightline("run", "--board=soc", option, "true");
+
+    assert_status(o, 125);
+    assert_contains(o->err, cause);
+}
+
+static void test_refusals(void)
+{
+    assert_refused("--cpus=513", "512");
+    assert_refused("--set=tmc.ram-size=8M", "4 MiB");
+    assert_refused("--set=trace-unit.address-pairs=9", "address-pairs");
+    assert_script("truncate --size=1T large.dtb");
+    assert_refused("--topology=large.dtb", "large.dtb");
+}
+
+int main(int argc, char **argv)
+{
+    verify_test_init(&argc, &argv);
+    g_test_add_func("/limits/refusals", test_refusals);
+    g_test_add_data_func("/limits/128-cpus/trbe", "trbe", test_many_cpus);
+    g_test_add_data_func("/limits/128-cpus/etm4", "etm4", test_many_cpus);
+    return g_test_run();
+}
