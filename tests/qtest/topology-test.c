@@ -25,11 +25,22 @@
 static char *qemu_binary;
 static char *out, *err;
 
+/* ASan remarks on QEMU's coroutines. An error of its own would abort. */
+static char *without_asan_remarks(const char *text)
+{
+    g_autoptr(GRegex) remark = g_regex_new(
+        "^(==[0-9]+==WARNING: ASan |False positive |For details see ).*\n",
+        G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+
+    return g_regex_replace_literal(remark, text, -1, 0, "", 0, NULL);
+}
+
 /* Run QEMU, which must exit by itself, and return its status. */
 static int G_GNUC_PRINTF(1, 2) qemu(const char *format, ...)
 {
     g_autofree char *args = NULL;
     g_autofree char *command = NULL;
+    g_autofree char *all = NULL;
     g_autofree char *binary = g_shell_quote(qemu_binary);
     va_list ap;
     int status;
@@ -42,7 +53,8 @@ static int G_GNUC_PRINTF(1, 2) qemu(const char *format, ...)
     g_free(out);
     g_free(err);
     g_assert_true(
-        g_spawn_command_line_sync(command, &out, &err, &status, NULL));
+        g_spawn_command_line_sync(command, &out, &all, &status, NULL));
+    err = without_asan_remarks(all);
     g_assert_true(WIFEXITED(status));
     return WEXITSTATUS(status);
 }
