@@ -342,11 +342,17 @@ void trace_unit_resume(TraceUnit *tu, uint64_t pc)
         catch_up(tu, pc, !e->stale && pc % TRACE_PAGE_SIZE >= 4);
     }
     e->next = pc;
-    tu->port->watch = false;
-    if (e->stale) {
-        update_context(tu);
-    }
-    set_mode(tu, e->running ? choose_mode(tu, pc) : TRACE_MODE_OFF);
+    /*
+     * An overflow in choose_mode() closes the window again. If a block ran so,
+     * it could be chained for good to one of another mode.
+     */
+    do {
+        tu->port->watch = false;
+        if (e->stale) {
+            update_context(tu);
+        }
+        set_mode(tu, e->running ? choose_mode(tu, pc) : TRACE_MODE_OFF);
+    } while (e->stale);
 }
 
 void trace_unit_invalidate(TraceUnit *tu)
@@ -416,7 +422,7 @@ bool trace_unit_branch(TraceUnit *tu, unsigned p0, uint64_t address,
     /* Events make packets where no instruction is traced. */
     check_room(tu, traced || is_clocked(tu));
 
-    e->provisional |= is_clocked(tu) && can_time(tu);
+    e->provisional |= e->stale || (is_clocked(tu) && can_time(tu));
     if (e->provisional) {
         close_window(tu);
     }
