@@ -368,7 +368,8 @@ static size_t atoms_to_checkpoint(const EtmFlow *f)
     if (sync_is_due(f) || (f->owed & OWE_TIMESTAMP) || timestamp_is_due(f)) {
         return 1;
     }
-    if (f->owed & OWE_TIMESTAMP_SOON) {
+    /* A saved state can owe a timestamp that will never be due. */
+    if (f->config.timestamps && (f->owed & OWE_TIMESTAMP_SOON)) {
         atoms = TIMESTAMP_SPACING - f->elements_since_timestamp;
     } else if (f->config.steady_timestamps) {
         atoms = STEADY_TIMESTAMP_SPACING - f->elements_since_timestamp;

@@ -379,8 +379,9 @@ bool trace_unit_log_full(TraceUnit *tu, uint64_t pc)
     }
     check_room(tu, traced || is_clocked(tu));
 
-    /* The chain must not go on with a log that stays full. */
     if (woke || e->stale || !(traced || timed)) {
+        /* Translated code checks only after it writes, so leave it room. */
+        etm_log_clear(&tu->port->log, 1);
         e->mode = TRACE_MODE_BLOCKS;
         e->committed = false;
         e->next = pc;
@@ -530,6 +531,7 @@ void trace_engine_reset(TraceUnit *tu)
     tu->engine = (TraceEngine){ .stale = true };
     tu->resources = (TraceResources){ 0 };
     etm_flow_init(&tu->flow, &(EtmFlowConfig){ 0 });
+    etm_log_clear(&tu->port->log, 1);
     set_mode(tu, TRACE_MODE_OFF);
     close_window(tu);
 }

@@ -544,12 +544,30 @@ static void test_longest_step(void)
     g_assert_cmpuint(size + etm_flow_size(&w->flow), <=, ETM_FLOW_STEP_BYTES);
 }
 
+/* A saved state holds the flow and, apart from it, what configures it. */
+static void test_log_has_room(void)
+{
+    g_autofree Walk *w = g_new0(Walk, 1);
+
+    etm_flow_init(&w->flow, &(EtmFlowConfig){ .timestamps = true });
+    etm_flow_start(&w->flow, region_base[0]);
+    etm_flow_request_timestamp(&w->flow);
+    w->flow.config.timestamps = false;
+    for (unsigned elements = 0; elements <= ETM_LOG_ATOMS; elements++) {
+        w->flow.elements_since_timestamp = elements;
+        etm_flow_open_log(&w->flow, &w->log, SIZE_MAX);
+        g_assert_cmpint(w->log.position, >=, 0);
+        g_assert_cmpint(w->log.position, <, ETM_LOG_ATOMS);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
     make_program();
     g_test_add_func("/etm-flow/atom-formats", test_atom_formats);
     g_test_add_func("/etm-flow/longest-step", test_longest_step);
+    g_test_add_func("/etm-flow/log-has-room", test_log_has_room);
     for (unsigned seed = 0; seed < SEEDS; seed++) {
         g_autofree char *name = g_strdup_printf("/etm-flow/walk/%u", seed);
 
