@@ -70,6 +70,15 @@ bool trace_cpu_translate(CPUState *cs, uint64_t pointer, bool physical,
     GetPhysAddrResult walk = { 0 };
     ARMMMUFaultInfo fault = { 0 };
 
+    /*
+     * Once SCR_EL3 has left the owner's state, D6.11 lets the access be "not
+     * allowed". QEMU would abort on this walk, taking Secure EL2 for AArch32.
+     */
+    if (regime == ARMMMUIdx_Stage2_S && !arm_el_is_aa64(env, 2)) {
+        result->exception_class = TRBE_EC_OTHER;
+        result->fault_status = 0;
+        return false;
+    }
     if (get_phys_addr(env, pointer, MMU_DATA_STORE, 0, regime, &walk, &fault)) {
         result->exception_class = fault_class(&fault, regime);
         result->fault_status = result->exception_class == TRBE_EC_GRANULE_CHECK

@@ -6,8 +6,6 @@
 #include "bare.inc"
 #include "mmu.inc"
 
-#define E2TB_EL1 0x3000000
-
 .macro session base, mode=0
     buffer_enable \base, 0x1000, FILL|IGNORE_TRIGGER|\mode
     trace_enable

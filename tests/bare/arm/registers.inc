@@ -115,6 +115,12 @@
 // SCR_EL3: AArch64 below, with HVC and fine-grained traps.
 #define SCR_SECURE 0x8000530
 #define SCR_NON_SECURE (SCR_SECURE|1)
+#define SCR_RW 0x400
+#define SCR_EEL2 0x40000
+
+// MDCR_EL2 and MDCR_EL3
+#define E2TB_EL1 0x3000000
+#define MDCR_STE 0x40000
 
 // SPSR_ELx, with interrupts masked.
 #define TO_EL(n) (0x3c0|n<<2|((n>0)&1))

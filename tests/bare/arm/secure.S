@@ -5,8 +5,6 @@
 // run ete: --el 3
 #include "bare.inc"
 
-#define MDCR_STE 0x40000
-
     set scr_el3, SCR_SECURE
     trace_setup
     trace_enable
