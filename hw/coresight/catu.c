@@ -132,7 +132,7 @@ static bool is_register(hwaddr offset)
     return offset / 4 < CATU_REGS && writable[offset / 4];
 }
 
-static uint64_t catu_read(CoreSightComponent *c, hwaddr offset, unsigned size)
+static uint64_t catu_read(CoreSightComponent *c, hwaddr offset)
 {
     CoreSightCATU *s = CORESIGHT_CATU(c);
     CORESIGHT_FABRIC_GUARD();
@@ -144,8 +144,7 @@ static uint64_t catu_read(CoreSightComponent *c, hwaddr offset, unsigned size)
                                : coresight_bad_read(c, offset);
 }
 
-static void catu_write(CoreSightComponent *c, hwaddr offset, uint64_t value,
-                       unsigned size)
+static void catu_write(CoreSightComponent *c, hwaddr offset, uint64_t value)
 {
     CoreSightCATU *s = CORESIGHT_CATU(c);
     bool was_enabled = s->regs[R_CONTROL];

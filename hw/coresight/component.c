@@ -101,7 +101,7 @@ void coresight_describe(CoreSightComponent *c, GString *text)
     for (const CoreSightRegister *r = cc->registers; r && r->name; r++) {
         if (r->shown) {
             g_string_append_printf(text, " %s=0x%" PRIx64, r->name,
-                                   cc->read(c, r->offset, 4));
+                                   cc->read(c, r->offset));
         }
     }
     g_string_append_c(text, '\n');
@@ -207,11 +207,8 @@ static uint64_t component_read(void *opaque, hwaddr offset, unsigned size)
 
     if (offset >= CORESIGHT_MANAGEMENT_BASE) {
         value = coresight_management_read(c, offset);
-        if (size == 8) {
-            value |= (uint64_t)coresight_management_read(c, offset + 4) << 32;
-        }
     } else if (cc->read) {
-        value = cc->read(c, offset, size);
+        value = cc->read(c, offset);
     }
     coresight_trace_access(c, offset, value, false);
     return value;
@@ -229,28 +226,17 @@ static void component_write(void *opaque, hwaddr offset, uint64_t value,
                              "written under the software lock");
     } else if (offset >= CORESIGHT_MANAGEMENT_BASE) {
         coresight_management_write(c, offset, value);
-        if (size == 8) {
-            coresight_management_write(c, offset + 4, value >> 32);
-        }
     } else if (cc->write) {
-        cc->write(c, offset, value, size);
+        cc->write(c, offset, value);
     }
 }
 
-static const MemoryRegionOps narrow_ops = {
+static const MemoryRegionOps component_ops = {
     .read = component_read,
     .write = component_write,
     .endianness = DEVICE_LITTLE_ENDIAN,
     .valid = { .min_access_size = 4, .max_access_size = 8 },
     .impl = { .min_access_size = 4, .max_access_size = 4 },
-};
-
-static const MemoryRegionOps wide_ops = {
-    .read = component_read,
-    .write = component_write,
-    .endianness = DEVICE_LITTLE_ENDIAN,
-    .valid = { .min_access_size = 4, .max_access_size = 8 },
-    .impl = { .min_access_size = 4, .max_access_size = 8 },
 };
 
 static void component_reset_hold(Object *obj, ResetType type)
@@ -268,9 +254,8 @@ static void component_reset_hold(Object *obj, ResetType type)
 static void component_init(Object *obj)
 {
     CoreSightComponent *c = CORESIGHT_COMPONENT(obj);
-    bool wide = CORESIGHT_COMPONENT_GET_CLASS(c)->wide_access;
 
-    memory_region_init_io(&c->iomem, obj, wide ? &wide_ops : &narrow_ops, c,
+    memory_region_init_io(&c->iomem, obj, &component_ops, c,
                           object_get_typename(obj), CORESIGHT_REGS_SIZE);
     sysbus_init_mmio(SYS_BUS_DEVICE(obj), &c->iomem);
 }

@@ -86,20 +86,16 @@ struct CoreSightComponent {
 struct CoreSightComponentClass {
     SysBusDeviceClass parent_class;
 
-    /* Hand 64-bit accesses to @read and @write whole, not as two halves. */
-    bool wide_access;
-
     const CoreSightRegister *registers;
     /* Name a register that the list lacks, or return false. */
     bool (*name_register)(hwaddr offset, CoreSightName *name);
 
     /*
-     * An aligned access below CORESIGHT_MANAGEMENT_BASE, with the BQL and
+     * A 32-bit access below CORESIGHT_MANAGEMENT_BASE, with the BQL and
      * without the fabric lock. The software lock keeps writes from coming here.
      */
-    uint64_t (*read)(CoreSightComponent *c, hwaddr offset, unsigned size);
-    void (*write)(CoreSightComponent *c, hwaddr offset, uint64_t value,
-                  unsigned size);
+    uint64_t (*read)(CoreSightComponent *c, hwaddr offset);
+    void (*write)(CoreSightComponent *c, hwaddr offset, uint64_t value);
 
     /* The hold phase of a reset, after the base class has done its part. */
     void (*reset)(CoreSightComponent *c);

@@ -168,7 +168,7 @@ static uint32_t *enable_register(CoreSightCTI *s, hwaddr offset)
     return NULL;
 }
 
-static uint64_t cti_read(CoreSightComponent *c, hwaddr offset, unsigned size)
+static uint64_t cti_read(CoreSightComponent *c, hwaddr offset)
 {
     CoreSightCTI *s = CORESIGHT_CTI(c);
     uint32_t *enables = enable_register(s, offset);
@@ -196,8 +196,7 @@ static uint64_t cti_read(CoreSightComponent *c, hwaddr offset, unsigned size)
     }
 }
 
-static void cti_write(CoreSightComponent *c, hwaddr offset, uint64_t value,
-                      unsigned size)
+static void cti_write(CoreSightComponent *c, hwaddr offset, uint64_t value)
 {
     CoreSightCTI *s = CORESIGHT_CTI(c);
     uint32_t *enables = enable_register(s, offset);

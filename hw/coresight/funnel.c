@@ -46,7 +46,7 @@ static void funnel_receive(CoreSightComponent *c, unsigned port, uint8_t id,
     coresight_forward(c, 0, id, data, len);
 }
 
-static uint64_t funnel_read(CoreSightComponent *c, hwaddr offset, unsigned size)
+static uint64_t funnel_read(CoreSightComponent *c, hwaddr offset)
 {
     CoreSightFunnel *s = CORESIGHT_FUNNEL(c);
 
@@ -60,8 +60,7 @@ static uint64_t funnel_read(CoreSightComponent *c, hwaddr offset, unsigned size)
     }
 }
 
-static void funnel_write(CoreSightComponent *c, hwaddr offset, uint64_t value,
-                         unsigned size)
+static void funnel_write(CoreSightComponent *c, hwaddr offset, uint64_t value)
 {
     CoreSightFunnel *s = CORESIGHT_FUNNEL(c);
     CORESIGHT_FABRIC_GUARD();

@@ -35,8 +35,7 @@ static void replicator_receive(CoreSightComponent *c, unsigned port, uint8_t id,
     }
 }
 
-static uint64_t replicator_read(CoreSightComponent *c, hwaddr offset,
-                                unsigned size)
+static uint64_t replicator_read(CoreSightComponent *c, hwaddr offset)
 {
     if (offset > A_IDFILTER1) {
         return coresight_bad_read(c, offset);
@@ -45,7 +44,7 @@ static uint64_t replicator_read(CoreSightComponent *c, hwaddr offset,
 }
 
 static void replicator_write(CoreSightComponent *c, hwaddr offset,
-                             uint64_t value, unsigned size)
+                             uint64_t value)
 {
     CORESIGHT_FABRIC_GUARD();
 

@@ -210,7 +210,7 @@ static void sink_flushin(void *opaque, int n, int level)
     }
 }
 
-static uint64_t sink_read(CoreSightComponent *c, hwaddr offset, unsigned size)
+static uint64_t sink_read(CoreSightComponent *c, hwaddr offset)
 {
     CoreSightSink *s = CORESIGHT_SINK(c);
     uint32_t value;
@@ -229,8 +229,7 @@ static uint64_t sink_read(CoreSightComponent *c, hwaddr offset, unsigned size)
     }
 }
 
-static void sink_write(CoreSightComponent *c, hwaddr offset, uint64_t value,
-                       unsigned size)
+static void sink_write(CoreSightComponent *c, hwaddr offset, uint64_t value)
 {
     CoreSightSink *s = CORESIGHT_SINK(c);
     bool manual_flush = offset == A_FFCR && (value & R_FFCR_FLUSHMAN_MASK);

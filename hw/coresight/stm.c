@@ -276,7 +276,7 @@ static bool is_raz_wi(hwaddr offset)
            offset == A_STMSPSCR || offset == A_STMSPMSCR;
 }
 
-static uint64_t stm_read(CoreSightComponent *c, hwaddr offset, unsigned size)
+static uint64_t stm_read(CoreSightComponent *c, hwaddr offset)
 {
     uint32_t mask, *reg = find_register(CORESIGHT_STM(c), offset, &mask);
 
@@ -299,8 +299,7 @@ static uint64_t stm_read(CoreSightComponent *c, hwaddr offset, unsigned size)
     }
 }
 
-static void stm_write(CoreSightComponent *c, hwaddr offset, uint64_t value,
-                      unsigned size)
+static void stm_write(CoreSightComponent *c, hwaddr offset, uint64_t value)
 {
     CoreSightSTM *s = CORESIGHT_STM(c);
     uint32_t mask, *reg = find_register(s, offset, &mask);

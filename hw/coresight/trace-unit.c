@@ -38,8 +38,7 @@ static bool is_trace_id(hwaddr offset)
            offset != A_TRCIMSPEC0;
 }
 
-static uint64_t trace_unit_read(CoreSightComponent *c, hwaddr offset,
-                                unsigned size)
+static uint64_t trace_unit_read(CoreSightComponent *c, hwaddr offset)
 {
     TraceUnit *tu = CORESIGHT_TRACE_UNIT(c);
     unsigned shift;
@@ -56,7 +55,7 @@ static uint64_t trace_unit_read(CoreSightComponent *c, hwaddr offset,
 }
 
 static void trace_unit_write(CoreSightComponent *c, hwaddr offset,
-                             uint64_t value, unsigned size)
+                             uint64_t value)
 {
     TraceUnit *tu = CORESIGHT_TRACE_UNIT(c);
     unsigned shift;
