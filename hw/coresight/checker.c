@@ -99,7 +99,7 @@ static bool is_news(const char *what, const char *where)
 {
     QEMU_LOCK_GUARD(&checker->lock);
 
-    qatomic_set_u64(&checker->breaches, checker->breaches + 1);
+    coresight_count(&checker->breaches, 1);
     return qatomic_read(&checker->report) &&
            g_hash_table_size(checker->reported) < MAX_REPORTS &&
            g_hash_table_add(checker->reported, g_strconcat(what, where, NULL));

@@ -278,7 +278,7 @@ void trace_output_measure(TraceUnit *tu);
 /* Send whole packets. Between blocks, end a buffer that is nearly full. */
 void trace_output_make_room(TraceUnit *tu, bool between_blocks);
 
-/* How many branches can be logged before trace_output_make_room() is due. */
+/* How many branches can be logged before @log_until is passed. At least 1. */
 size_t trace_output_budget(const TraceUnit *tu);
 
 /* Events 0 to 3 have fired: trace them and signal them. */

@@ -12,7 +12,6 @@
 
 enum {
     STM = 0x0b000000,
-    CPU_FUNNEL = 0x0b001000,
     /* Port 1 is the STM. */
     FUNNEL = 0x0b002000,
     /* Port 0 is ETR600, port 1 ETR400. */
