@@ -11,6 +11,7 @@
 #include "harness/kernel.h"
 #include "harness/paths.h"
 #include "harness/program.h"
+#include "harness/qemu.h"
 #include "harness/saved.h"
 #include "harness/scratch.h"
 #include "harness/session.h"
@@ -252,6 +253,21 @@ void guest_add_qemu_arg(Guest *guest, const char *format, ...)
     va_start(args, format);
     g_ptr_array_add(guest->machine.host_args, g_strdup_vprintf(format, args));
     va_end(args);
+}
+
+void guest_add_plugin(Guest *guest, const char *name, const char *format, ...)
+{
+    g_autofree char *path = build_path(name);
+    g_autofree char *file = qemu_escape(path);
+    g_autofree char *options = NULL;
+    va_list args;
+
+    va_start(args, format);
+    options = g_strdup_vprintf(format, args);
+    va_end(args);
+    guest_add_qemu_arg(guest, "-plugin");
+    /* Without the key, QEMU would split the path at an equals sign. */
+    guest_add_qemu_arg(guest, "file=%s,%s", file, options);
 }
 
 const char *guest_private_dir(Guest *guest)

@@ -30,8 +30,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Guest, guest_free)
 void guest_add_qemu_arg(Guest *guest, const char *format, ...)
     G_GNUC_PRINTF(2, 3);
 
-/* Double the commas in @text, to make it a value in an option of QEMU's. */
-char *qemu_escape(const char *text);
+/* Load the plugin @name of the build, with the options in @format. */
+void guest_add_plugin(Guest *guest, const char *name, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
 
 /* An empty host directory that lasts until guest_free(). */
 const char *guest_private_dir(Guest *guest);

@@ -21,14 +21,6 @@
 /* Every warning reaches the console, and QEMU ends when the kernel does. */
 #define KERNEL_ARGUMENTS "panic=-1 oops=panic"
 
-char *qemu_escape(const char *text)
-{
-    GString *escaped = g_string_new(text);
-
-    g_string_replace(escaped, ",", ",,", 0);
-    return g_string_free(escaped, false);
-}
-
 static void add_flag(GPtrArray *args, const char *flag)
 {
     g_ptr_array_add(args, g_strdup(flag));

@@ -19,6 +19,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+char *qemu_escape(const char *text)
+{
+    GString *escaped = g_string_new(text);
+
+    g_string_replace(escaped, ",", ",,", 0);
+    return g_string_free(escaped, false);
+}
+
 char *qemu_version(const char *name)
 {
     g_autofree char *path = qemu_path(name);

@@ -29,6 +29,9 @@ typedef struct Qemu {
     bool migrating, migrated;
 } Qemu;
 
+/* Double the commas in @text, to make it a value in an option of QEMU's. */
+char *qemu_escape(const char *text);
+
 /* The first line of its --version. @name is as in a Board. */
 char *qemu_version(const char *name);
 

@@ -6,8 +6,8 @@
 
 #include "harness/topology.h"
 #include "harness/command.h"
-#include "harness/guest.h"
 #include "harness/paths.h"
+#include "harness/qemu.h"
 
 #include <libfdt.h>
 #include <string.h>

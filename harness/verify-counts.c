@@ -8,7 +8,7 @@
 #include "decoder/verify-counts/counts.h"
 #include "harness/command.h"
 #include "harness/guest.h"
-#include "harness/paths.h"
+#include "harness/qemu.h"
 
 #include <inttypes.h>
 #include <json-glib/json-glib.h>
@@ -150,9 +150,6 @@ static char **perf_command(const Options *o, const GArray *all,
 static int run_perf(Guest *guest, char **argv, const char *program,
                     GError **errp)
 {
-    g_autofree char *plugin =
-        build_path("decoder/verify-counts/libreference-counts.so");
-    g_autofree char *plugin_value = qemu_escape(plugin);
     g_autofree char *dir_value = qemu_escape(guest_private_dir(guest));
 
     if (!guest_check_program(guest, program, errp) ||
@@ -160,9 +157,8 @@ static int run_perf(Guest *guest, char **argv, const char *program,
         (*errp)->code = STATUS_BAD_INPUT;
         return -1;
     }
-    guest_add_qemu_arg(guest, "-plugin");
-    guest_add_qemu_arg(guest, "%s,out=%s/" REFERENCE_OUTPUT, plugin_value,
-                       dir_value);
+    guest_add_plugin(guest, "decoder/verify-counts/libreference-counts.so",
+                     "out=%s/" REFERENCE_OUTPUT, dir_value);
     return guest_run(guest, argv, STDERR_FILENO, errp);
 }
 

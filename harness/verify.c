@@ -7,7 +7,7 @@
 #include "decoder/verify/verify.h"
 #include "harness/command.h"
 #include "harness/guest.h"
-#include "harness/paths.h"
+#include "harness/qemu.h"
 #include "harness/verify-counts.h"
 #include "harness/verify-files.h"
 
@@ -197,8 +197,6 @@ static int record(Guest *guest, const Options *o, const Request *r,
 {
     const char *dir = guest_private_dir(guest);
     g_autofree char *reference = g_build_filename(dir, VERIFY_REFERENCE, NULL);
-    g_autofree char *plugin = build_path("decoder/verify/libreference.so");
-    g_autofree char *plugin_value = qemu_escape(plugin);
     g_autofree char *dir_value = qemu_escape(dir);
     g_auto(GStrv) argv = o->elf ? g_new0(char *, 1) : perf_command(o, r);
 
@@ -208,11 +206,10 @@ static int record(Guest *guest, const Options *o, const Request *r,
         return -1;
     }
     g_mkdir(reference, 0777);
-    guest_add_qemu_arg(guest, "-plugin");
-    guest_add_qemu_arg(guest,
-                       "%s,dir=%s/" VERIFY_REFERENCE ",wait=%s,levels=%d",
-                       plugin_value, dir_value, o->elf ? "off" : "on",
-                       o->elf || traces_kernel(r) ? 0xf : 0x1);
+    guest_add_plugin(guest, "decoder/verify/libreference.so",
+                     "dir=%s/" VERIFY_REFERENCE ",wait=%s,levels=%d", dir_value,
+                     o->elf ? "off" : "on",
+                     o->elf || traces_kernel(r) ? 0xf : 0x1);
     if (o->elf) {
         guest_add_qemu_arg(guest, "-global");
         guest_add_qemu_arg(guest,
