@@ -158,10 +158,7 @@ static bool assemble_linux(Guest *guest, GuestWrites writes, GError **errp)
     }
     record_files(guest);
     make_environment(guest);
-    if (guest->own_perf && !guest_check_program(guest, "perf", errp)) {
-        if (errp) {
-            (*errp)->code = STATUS_BAD_INPUT;
-        }
+    if (guest->own_perf && !guest_check_input(guest, "perf", errp)) {
         return false;
     }
 
@@ -286,6 +283,14 @@ bool guest_check_program(Guest *guest, const char *name, GError **errp)
                                guest->dir, guest->env };
 
     return program_check(&context, name, errp);
+}
+
+bool guest_check_input(Guest *guest, const char *name, GError **errp)
+{
+    g_autoptr(GError) error = NULL;
+
+    return guest_check_program(guest, name, &error) ||
+           fail(errp, STATUS_BAD_INPUT, "%s", error->message);
 }
 
 void guest_spare_input(void)

@@ -47,6 +47,9 @@ const char *guest_private_dir(Guest *guest);
  */
 bool guest_check_program(Guest *guest, const char *name, GError **errp);
 
+/* The same for a program that is an input: it fails with STATUS_BAD_INPUT. */
+bool guest_check_input(Guest *guest, const char *name, GError **errp);
+
 /*
  * Boot, run @argv (a shell if it is empty; ignored with --elf) with its output
  * on @out_fd, and let QEMU exit in good order. Returns the command's exit

@@ -152,9 +152,8 @@ static int run_perf(Guest *guest, char **argv, const char *program,
 {
     g_autofree char *dir_value = qemu_escape(guest_private_dir(guest));
 
-    if (!guest_check_program(guest, program, errp) ||
-        !guest_check_program(guest, "perf", errp)) {
-        (*errp)->code = STATUS_BAD_INPUT;
+    if (!guest_check_input(guest, program, errp) ||
+        !guest_check_input(guest, "perf", errp)) {
         return -1;
     }
     guest_add_plugin(guest, "decoder/verify-counts/libreference-counts.so",

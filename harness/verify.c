@@ -200,9 +200,8 @@ static int record(Guest *guest, const Options *o, const Request *r,
     g_autofree char *dir_value = qemu_escape(dir);
     g_auto(GStrv) argv = o->elf ? g_new0(char *, 1) : perf_command(o, r);
 
-    if (!o->elf && (!guest_check_program(guest, o->command[0], errp) ||
-                    !guest_check_program(guest, "perf", errp))) {
-        (*errp)->code = STATUS_BAD_INPUT;
+    if (!o->elf && (!guest_check_input(guest, o->command[0], errp) ||
+                    !guest_check_input(guest, "perf", errp))) {
         return -1;
     }
     g_mkdir(reference, 0777);
