@@ -42,6 +42,16 @@ static int command_help(int argc, char **argv)
     return STATUS_OK;
 }
 
+/* A result that never arrived is no success. */
+static int check_output(int status)
+{
+    if (status == STATUS_OK && (fflush(stdout) || ferror(stdout))) {
+        say("cannot write to standard output");
+        return STATUS_OWN_FAULT;
+    }
+    return status;
+}
+
 int main(int argc, char **argv)
 {
     /* Or a file of ours would take the place of a closed standard stream. */
@@ -66,7 +76,7 @@ int main(int argc, char **argv)
             g_autofree char *name = g_strconcat("sightline ", argv[1], NULL);
 
             g_set_prgname(name);
-            return commands[i].main(argc - 1, argv + 1);
+            return check_output(commands[i].main(argc - 1, argv + 1));
         }
     }
     say("no command is called '%s'; try 'sightline --help'", argv[1]);

@@ -115,14 +115,20 @@ static void test_timeout(void)
                  ARGS("run", "--timeout", "1.5", "sleep", "9999"));
 }
 
-static void test_full_disk(void)
+static void check_full_disk(const char *args, const char *cause)
 {
     g_autoptr(Outcome) o =
-        finish(start_program(ARGS("sh", "-c", "\"$0\" run echo >/dev/full",
-                                  sightline_program())),
+        finish(start_program(ARGS("sh", "-c", "\"$0\" $1 >/dev/full",
+                                  sightline_program(), args)),
                NULL);
 
-    assert_ending(o, 125, "No space left");
+    assert_ending(o, 125, cause);
+}
+
+static void test_full_disk(void)
+{
+    check_full_disk("run echo", "No space left");
+    check_full_disk("verify --json true", "cannot write to standard output");
 }
 
 /* Returns once @script has printed something. */
