@@ -7,6 +7,7 @@
 #include "harness/verify-files.h"
 #include "harness/command.h"
 #include "harness/recording.h"
+#include "harness/scratch.h"
 
 #include <errno.h>
 #include <gio/gio.h>
@@ -144,10 +145,11 @@ bool verify_files_check_out(const char *out, GError **errp)
     return true;
 }
 
-/* Run @command with @paths as its last arguments, if there are any. */
-static bool run_on(const char *const *command, const GPtrArray *paths,
-                   GError **errp)
+/* Run @command on what a run has left in @dir, if there is any. */
+static bool run_on_kept(const char *const *command, const char *dir,
+                        GError **errp)
 {
+    g_autoptr(GPtrArray) paths = list_kept(dir);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_autoptr(GSubprocess) process = NULL;
     g_auto(GStrv) argv = NULL;
@@ -164,22 +166,29 @@ static bool run_on(const char *const *command, const GPtrArray *paths,
     return process && g_subprocess_wait_check(process, NULL, errp);
 }
 
+/* The earlier run stays until all of this one is on its file system. */
 bool verify_files_keep(const char *dir, const char *elf, const char *out,
                        GError **errp)
 {
-    const char *const remove[] = { "rm", "-rf", "--", NULL };
-    const char *const move[] = { "mv", "-t", out, "--", NULL };
-    g_autoptr(GPtrArray) old = list_kept(out);
-    g_autoptr(GPtrArray) new = NULL;
     g_autofree char *copy = g_build_filename(dir, KEPT_ELF, NULL);
+    g_autofree char *draft = g_build_filename(out, "draft-XXXXXX", NULL);
+    const char *const to_draft[] = { "mv", "-t", draft, "--", NULL };
+    const char *const remove[] = { "rm", "-rf", "--", NULL };
+    const char *const to_out[] = { "mv", "-t", out, "--", NULL };
+    bool kept;
 
     if (elf && !copy_file(elf, copy, errp)) {
         return false;
     }
-    new = list_kept(dir);
-    if (!run_on(remove, old, errp) || !run_on(move, new, errp)) {
-        g_prefix_error(errp, "cannot keep the recording in %s: ", out);
-        return false;
+    if (!g_mkdtemp(draft)) {
+        return fail(errp, STATUS_OWN_FAULT, "cannot write to %s: %s", out,
+                    g_strerror(errno));
     }
-    return true;
+    kept = run_on_kept(to_draft, dir, errp) && run_on_kept(remove, out, errp) &&
+           run_on_kept(to_out, draft, errp);
+    remove_tree(draft);
+    if (!kept) {
+        g_prefix_error(errp, "cannot keep the recording in %s: ", out);
+    }
+    return kept;
 }

@@ -30,11 +30,16 @@ typedef struct Request {
     gboolean allow_loss;
     char *engine;
     char *out;
+    bool out_is_new;
     gboolean json;
 } Request;
 
 static void request_clear(Request *request)
 {
+    /* This succeeds only if nothing was kept. */
+    if (request->out_is_new) {
+        g_rmdir(request->out);
+    }
     g_free(request->event);
     g_strfreev(request->filters);
     g_strfreev(request->perf_args);
@@ -69,7 +74,7 @@ static Options *parse(int argc, char **argv, Request *r, GError **errp)
                          entries, errp);
 }
 
-static bool check_request(const Options *o, const Request *r, SlEngine *engine,
+static bool check_request(const Options *o, Request *r, SlEngine *engine,
                           GError **errp)
 {
     g_autoptr(GError) error = NULL;
@@ -105,6 +110,7 @@ static bool check_request(const Options *o, const Request *r, SlEngine *engine,
     if (!sl_engine_parse(r->engine ?: "opencsd", engine, &error)) {
         return fail(errp, STATUS_BAD_INPUT, "%s", error->message);
     }
+    r->out_is_new = r->out && !g_file_test(r->out, G_FILE_TEST_EXISTS);
     return !r->out || verify_files_check_out(r->out, errp);
 }
 
