@@ -225,6 +225,23 @@ static int record(Guest *guest, const Options *o, const Request *r,
     return guest_run(guest, argv, STDERR_FILENO, errp);
 }
 
+/* After a warning or a broken rule, the command has still run to its end. */
+static void keep_after_fault(Guest *guest, const Options *o, const char *out)
+{
+    const char *dir = guest_private_dir(guest);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(SlRecording) recording =
+        o->elf ? NULL : verify_files_open_perf(dir, &error);
+
+    if (error) {
+        return; /* the kernel died before perf had finished */
+    }
+    if ((recording && !verify_files_gather_code(dir, recording, &error)) ||
+        !verify_files_keep(dir, o->elf, out, &error)) {
+        report(error);
+    }
+}
+
 /* Comparing */
 
 static char *read_filter(const char *dir, GError **errp)
@@ -375,6 +392,10 @@ int command_verify(int argc, char **argv)
     guest = guest_new(o, GUEST_WRITES_DISCARDED, &error);
     status = guest ? record(guest, o, &r, &error) : -1;
     if (status < 0) {
+        if (r.out &&
+            g_error_matches(error, HARNESS_ERROR, STATUS_KERNEL_FAULT)) {
+            keep_after_fault(guest, o, r.out);
+        }
         return report(error);
     }
     if (o->dry_run) {

@@ -95,6 +95,18 @@ static void test_loss_fails(void)
     g_assert_cmpuint(result.decoded, >, 0);
 }
 
+static void test_kept_after_warning(void)
+{
+    g_autoptr(Outcome) run =
+        sightline("verify", "--kernel", test_kernel(), "--out=warned", "--",
+                  "sh", "-c", "echo 512 >/proc/sys/kernel/tainted");
+    unsigned counts[16] = { 0 };
+
+    assert_status(run, 123);
+    for_each_element("warned", count_types, counts);
+    g_assert_cmpuint(counts[2], >, 0); /* system calls */
+}
+
 static void test_bare(void)
 {
     VerifyResult result = verify("--elf", "timer.elf");
@@ -164,6 +176,7 @@ int main(int argc, char **argv)
     g_test_add_data_func("/verify/kernel", "cs_etm//k", test_kernel_trace);
     g_test_add_data_func("/verify/both", "cs_etm//", test_kernel_trace);
     g_test_add_func("/verify/loss-fails", test_loss_fails);
+    g_test_add_func("/verify/kept-after-warning", test_kept_after_warning);
     g_test_add_func("/verify/bare", test_bare);
     g_test_add_data_func("/verify/debugger/ete", "trbe", test_debugger);
     g_test_add_data_func("/verify/debugger/etm4", "etm4", test_debugger);
