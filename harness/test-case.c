@@ -176,12 +176,16 @@ bool test_case_run(const SuiteTest *test, const Board *board,
     *verdict = VERDICT_FAIL;
     if (status >= STATUS_KERNEL_FAULT || !*script_status) {
         g_autofree char *fault = reason_in_log(log);
-        g_autofree char *own = last_line(output);
+        g_autofree char *own = NULL;
 
+        if (g_str_equal(script_status, "0")) {
+            own = check_recordings(self, dir);
+        } else if (*script_status) {
+            own = last_line(output);
+        }
         /* Both, so that a known warning does not hide another failure. */
-        *reason = *script_status && !g_str_equal(script_status, "0")
-                      ? g_strjoin("; ", own, fault, NULL)
-                      : g_steal_pointer(&fault);
+        *reason =
+            own ? g_strjoin("; ", own, fault, NULL) : g_steal_pointer(&fault);
     } else if (!g_str_equal(script_status, "0")) {
         *reason = last_line(output);
         if (g_str_equal(script_status, SKIP_STATUS)) {
