@@ -29,7 +29,7 @@ static void test_dry_run(void)
     assert_contains(good->out,
                     "\netm1: ETMv4 at 0x0b001000\n`- funnel0 port 1");
 
-    g_assert_true(g_file_set_contents("a,b.dtb", "/dts-v1/;\n", -1, NULL));
+    put_file("a,b.dtb", "/dts-v1/;\n");
     bad = sightline("verify", "--topology=a,b.dtb", "--", "true");
     assert_status(bad, 2);
     assert_contains(bad->err, "sightline: a,b.dtb: not a device tree blob");

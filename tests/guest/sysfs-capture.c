@@ -51,11 +51,6 @@ char *run_in_sysfs(const char *const *options, const char *script)
     return g_steal_pointer(&outcome->out);
 }
 
-static void write_file(const char *path, const char *text)
-{
-    g_assert_true(g_file_set_contents(path, text, -1, NULL));
-}
-
 /* OpenCSD wants a core for a trace unit, and none for an STM. */
 static const char *core_of_source(void)
 {
@@ -75,11 +70,11 @@ char *list_packets(const char *file, bool from_tpiu)
         file, from_tpiu ? "dstream_coresight" : "coresight", core_of_source());
     g_autoptr(Outcome) lister = NULL;
 
-    write_file("trace.ini", trace);
-    write_file("cpu.ini", "[device]\nname=cpu\nclass=core\ntype=ARM-AA64\n");
-    write_file("snapshot.ini", "[snapshot]\nversion=1.0\n"
-                               "[device_list]\na=cpu.ini\nb=source.ini\n"
-                               "[trace]\nmetadata=trace.ini\n");
+    put_file("trace.ini", trace);
+    put_file("cpu.ini", "[device]\nname=cpu\nclass=core\ntype=ARM-AA64\n");
+    put_file("snapshot.ini", "[snapshot]\nversion=1.0\n"
+                             "[device_list]\na=cpu.ini\nb=source.ini\n"
+                             "[trace]\nmetadata=trace.ini\n");
     lister =
         finish(start_program(ARGS(TRC_PKT_LISTER, "-ss_dir", ".", "-logstdout",
                                   from_tpiu ? "-tpiu" : NULL)),

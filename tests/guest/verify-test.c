@@ -156,7 +156,7 @@ static void test_bad_usage(void)
         { ARGS("verify", "no-such-program"), "no-such-program" },
     };
 
-    g_assert_true(g_file_set_contents("perf.data", "the user's", -1, NULL));
+    put_file("perf.data", "the user's");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Outcome) run = finish(start_sightline(cases[i].args), NULL);
 
