@@ -19,6 +19,7 @@ endforeach
 foreach name : ['race', 'timer']
   workloads += custom_target(
     name + '.elf', input: name + '.S', output: name + '.elf',
+    depend_files: 'gic.inc',
     command: [aarch64_cc, '-nostdlib', '-static', '-Wl,--build-id=none,-N',
               '-Wl,-Ttext=0x40200000,--no-warn-rwx-segments',
               '-o', '@OUTPUT@', '@INPUT@'])

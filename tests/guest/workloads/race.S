@@ -5,8 +5,8 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
-#define GICD 0x08000000
-#define GICR_SGI 0x080b0000
+#include "gic.inc"
+
 #define TIMER_INTID 26
 #define CPU_ON 0xc4000003
 #define SYS_EXIT 0x18
@@ -28,13 +28,7 @@ each_cpu:                           // x0 is its number
     mov     x20, x0
     ldr     x1, =GICR_SGI
     add     x1, x1, x20, lsl #17
-    mov     w0, #(1 << TIMER_INTID)
-    str     w0, [x1, #0x80]         // GICR_IGROUPR0
-    str     w0, [x1, #0x100]        // GICR_ISENABLER0
-    mov     x0, #0xff
-    msr     icc_pmr_el1, x0
-    mov     x0, #1
-    msr     icc_igrpen1_el1, x0
+    enable_ppi TIMER_INTID
     msr     cnthp_ctl_el2, x0
     ldr     x21, =shared
     mov     x22, #ROUNDS

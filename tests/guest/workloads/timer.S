@@ -5,9 +5,8 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
-#define GICD 0x08000000
-#define GICR 0x080a0000
-#define GICR_SGI (GICR + 0x10000)
+#include "gic.inc"
+
 #define UART_FLAGS 0x09000018
 #define TIMER_INTID 27
 #define TIMER_TICKS 20000
@@ -38,13 +37,7 @@ at_el1:
     ldr     x1, =GICR
     str     wzr, [x1, #0x14]        // GICR_WAKER
     ldr     x1, =GICR_SGI
-    mov     w0, #(1 << TIMER_INTID)
-    str     w0, [x1, #0x80]         // GICR_IGROUPR0
-    str     w0, [x1, #0x100]        // GICR_ISENABLER0
-    mov     x0, #0xff
-    msr     icc_pmr_el1, x0
-    mov     x0, #1
-    msr     icc_igrpen1_el1, x0
+    enable_ppi TIMER_INTID
     msr     cntv_ctl_el0, x0
 
     mov     x20, #0                 // interrupts so far
