@@ -20,6 +20,13 @@ void e500_pmu_on_exit(CPUPPCState *env)
 void e500_pmu_on_poll(CPUPPCState *env)
 {
     e500_pmu_update_if_near(env->e500_pmu);
+    /*
+     * "wrteei 0" leaves QEMU's request standing. Each poll would then take back
+     * the budget that was stretched for a block, before the block could run.
+     */
+    if (!FIELD_EX64(env->msr, MSR, EE)) {
+        ppc_maybe_interrupt(env);
+    }
 }
 
 void e500_pmu_on_msr(CPUPPCState *env)

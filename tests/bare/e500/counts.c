@@ -143,6 +143,18 @@ TEST(asynchronous_interrupts, ALL_CORES)
     CHECK_BASICS(4 + 4 * rounds + DECREMENTER_INSNS * ticks, rounds, ticks);
 }
 
+/* Most ticks come in the long block, which masks them before it ends. */
+TEST(masked_interrupt_near_overflow, ALL_CORES)
+{
+    set_counter(0, EVENT(BRANCHES), 0);
+    start_ticking();
+    RUN("1: mtpmr 16, %[b]; wrteei 1\n"
+        ".rept 200; lmw 28, 0(%[a]); .endr; wrteei 0; b 2f\n"
+        "2: lwz 8, 0(%[a]); cmpwi 8, 20; blt 1b",
+        NOTE_TICKS, OVERFLOW - 3);
+    CHECK(counter(0), OVERFLOW - 1);
+}
+
 /* Four instructions under @msr, and then all is as it was. */
 static uint32_t count_under(uint32_t freeze, uint32_t msr)
 {
