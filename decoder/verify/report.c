@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "decoder/util.h"
 #include "decoder/verify/report.h"
 
 #define GOOD_ELEMENTS 6
@@ -22,7 +23,8 @@ static void add_address(GString *text, const SlSpace *space, uint64_t address)
 {
     g_autofree char *place = sl_space_describe(space, address);
 
-    g_string_append_printf(text, "0x%" PRIx64 " in %s", address, place);
+    g_string_append_printf(text, "0x%" PRIx64 " in ", address);
+    append_printable(text, place);
 }
 
 static void add_exception(GString *text, const SlSpace *space, unsigned type,

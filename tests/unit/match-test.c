@@ -9,8 +9,9 @@
 
 #include <glib/gstdio.h>
 
-#include "decoder/verify/match.h"
+#include "decoder/verify/report.h"
 
+#define PROGRAM "pro\n\033gram"
 #define BASE 0x1000
 #define NOP 0xd503201f
 #define B_NE(offset) (0x54000001 | ((offset) / 4 & 0x7ffff) << 5)
@@ -99,8 +100,9 @@ static SlElement element_of(const GByteArray *path, size_t i)
     };
 }
 
+/* REPORT, unless it is NULL, gets the difference in words. */
 static Outcome match_as(VerifyOwner owner, const GByteArray *path,
-                        const Hole *holes, size_t n_holes)
+                        const Hole *holes, size_t n_holes, GString *report)
 {
     const VerifyOptions options = { .owner = owner };
     const SlElement start[] = {
@@ -137,12 +139,15 @@ static Outcome match_as(VerifyOwner owner, const GByteArray *path,
     outcome.agreed = outcome.agreed && matcher_run(matcher);
     outcome.decoded = matcher_position(matcher)->decoded;
     outcome.lost = matcher_position(matcher)->lost;
+    if (report && !outcome.agreed) {
+        report_difference(report, recording, matcher);
+    }
     return outcome;
 }
 
 static Outcome match(const GByteArray *path, const Hole *holes, size_t n_holes)
 {
-    return match_as(VERIFY_PROBE, path, holes, n_holes);
+    return match_as(VERIFY_PROBE, path, holes, n_holes, NULL);
 }
 
 /* Detours and interrupts come once in RARITY turns. */
@@ -249,7 +254,7 @@ static void test_window(void)
     while (path->data[path->len - 1] != DETOUR) {
         g_byte_array_set_size(path, path->len - 1);
     }
-    g_assert_true(match_as(VERIFY_PROGRAM, path, &hole, 1).agreed);
+    g_assert_true(match_as(VERIFY_PROGRAM, path, &hole, 1, NULL).agreed);
 }
 
 static void test_empty(void)
@@ -260,11 +265,23 @@ static void test_empty(void)
     g_assert_false(match(path, &(Hole){ 0, 10, ELEMENT_CHUNK }, 1).agreed);
 }
 
+static void test_odd_name(void)
+{
+    g_autoptr(GByteArray) path = make_loop(10);
+    g_autoptr(GString) report = g_string_new(NULL);
+
+    write_reference(path);
+    path->data[5] = DETOUR;
+    match_as(VERIFY_PROBE, path, NULL, 0, report);
+    g_assert_nonnull(strstr(report->str, " (pro\\x0a\\x1bgram)"));
+    g_assert_null(strchr(report->str, '\033'));
+}
+
 int main(int argc, char **argv)
 {
-    const char *const files[] = { "program", "blocks", "cpu0" };
+    const char *const files[] = { PROGRAM, "blocks", "cpu0" };
     const SlOpenOptions options = {
-        .images = (const char *const[]){ "program@0x1000", NULL },
+        .images = (const char *const[]){ PROGRAM "@0x1000", NULL },
         .registers =
             (const char *const[]){ "TRCIDR0=0x2801cea1", "TRCIDR1=0x4100fff0",
                                    "TRCIDR2=0xd0001088", "TRCCONFIGR=0",
@@ -277,8 +294,8 @@ int main(int argc, char **argv)
 
     g_test_init(&argc, &argv, NULL);
     g_assert_no_errno(g_chdir(dir));
-    put_file("program", program, sizeof(program));
-    recording = sl_recording_open("program", &options, &error);
+    put_file(PROGRAM, program, sizeof(program));
+    recording = sl_recording_open(PROGRAM, &options, &error);
     g_assert_no_error(error);
 
     g_test_add_func("/match/random-holes", test_random_holes);
@@ -287,6 +304,7 @@ int main(int argc, char **argv)
     g_test_add_func("/match/invented-after-loss", test_invented_after_loss);
     g_test_add_func("/match/window", test_window);
     g_test_add_func("/match/empty", test_empty);
+    g_test_add_func("/match/odd-name", test_odd_name);
     status = g_test_run();
 
     sl_recording_free(recording);
