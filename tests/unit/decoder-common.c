@@ -39,15 +39,22 @@ void save(const char *path, const void *data, size_t size)
 void save_elf(const char *path, const uint32_t *code, size_t size,
               const TestSymbol *symbols)
 {
+    save_elf_with(path, code, size, symbols, NULL);
+}
+
+void save_elf_with(const char *path, const uint32_t *code, size_t size,
+                   const TestSymbol *symbols, const TestSection *extra)
+{
     g_autofree uint8_t *bytes = g_malloc0(ELF_CODE + size);
     struct {
         Elf64_Ehdr file;
         Elf64_Phdr segment;
-        Elf64_Shdr sections[4];
+        Elf64_Shdr sections[8];
         Elf64_Sym symbols[16];
         char names[256];
+        uint8_t extra[512];
     } *elf = (void *)bytes;
-    size_t n = 1, used = 1;
+    size_t n = 1, used = 1, n_sections = 4;
 
     for (; symbols && symbols->name; symbols++) {
         elf->symbols[n++] = (Elf64_Sym){
@@ -55,6 +62,12 @@ void save_elf(const char *path, const uint32_t *code, size_t size,
             1,    ELF_CODE + 4 * symbols->first,       4 * symbols->count
         };
         used = g_stpcpy(elf->names + used, symbols->name) + 1 - elf->names;
+    }
+    for (uint8_t *at = elf->extra; extra && extra->name; extra++) {
+        elf->sections[n_sections++] =
+            (Elf64_Shdr){ used, SHT_PROGBITS, 0, 0, at - bytes, extra->size };
+        used = g_stpcpy(elf->names + used, extra->name) + 1 - elf->names;
+        at = mempcpy(at, extra->data, extra->size);
     }
     elf->file = (Elf64_Ehdr){
         .e_ident = ELFMAG "\2\1\1",
@@ -68,7 +81,7 @@ void save_elf(const char *path, const uint32_t *code, size_t size,
         .e_phentsize = sizeof(Elf64_Phdr),
         .e_phnum = 1,
         .e_shentsize = sizeof(Elf64_Shdr),
-        .e_shnum = 4,
+        .e_shnum = n_sections,
         .e_shstrndx = 3,
     };
     elf->segment =

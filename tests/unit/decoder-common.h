@@ -62,6 +62,16 @@ typedef struct TestSymbol {
 void save_elf(const char *path, const uint32_t *code, size_t size,
               const TestSymbol *symbols);
 
+typedef struct TestSection {
+    const char *name;
+    const void *data;
+    size_t size;
+} TestSection;
+
+/* The same with a few small EXTRA sections, which end with a NULL name. */
+void save_elf_with(const char *path, const uint32_t *code, size_t size,
+                   const TestSymbol *symbols, const TestSection *extra);
+
 SlRecording *open_recording(const char *path, const SlOpenOptions *options);
 
 /* The message with which PATH is refused. */

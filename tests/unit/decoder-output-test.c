@@ -4,6 +4,7 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
+#include <dwarf.h>
 #include <json-glib/json-glib.h>
 
 #include "tests/unit/decoder-common.h"
@@ -37,9 +38,8 @@ static const uint8_t trace[] = {
 };
 /* clang-format on */
 
-static SlRecording *open_named(const char *file, const TestSymbol *names)
+static SlRecording *open_with_image(const char *file)
 {
-    save_elf(file, code, sizeof(code), names);
     save("trace", trace, sizeof(trace));
     return open_recording("trace",
                           &(SlOpenOptions){
@@ -50,7 +50,8 @@ static SlRecording *open_named(const char *file, const TestSymbol *names)
 
 static SlRecording *open_program(void)
 {
-    return open_named("program", symbols);
+    save_elf("program", code, sizeof(code), symbols);
+    return open_with_image("program");
 }
 
 /* Without the start of each line, and with its spaces squeezed if asked. */
@@ -156,33 +157,131 @@ static void test_bolt(void)
                     "1 main 4 1 main 8 0 1\n");
 }
 
+/* A letter in UTF-8, and a byte that is not UTF-8; and both as JSON has them.
+ */
+#define HIGH "\303\251\377"
+#define HIGH_JSON "\303\251\357\277\275"
+
+#define ODD "a b;,\"\n\033\037" HIGH
+#define ODD_SHOWN "a b;,\"\\x0a\\x1b\\x1f" HIGH
+#define ODD_FILE "x\ry" HIGH
+#define ODD_FILE_SHOWN "x\\x0dy" HIGH
+
+/* All the code is one function, on line 1 of a source file of the same name. */
+static void save_odd_program(void)
+{
+    /* clang-format off */
+    static const uint8_t abbreviations[] = {
+        1, DW_TAG_compile_unit, 1, DW_AT_stmt_list, DW_FORM_data4, 0, 0,
+        2, DW_TAG_subprogram, 0, DW_AT_name, DW_FORM_string,
+        DW_AT_low_pc, DW_FORM_addr, DW_AT_high_pc, DW_FORM_addr, 0, 0, 0,
+    };
+    static const struct {
+        uint8_t header[11], unit[5], function;
+        char name[sizeof(ODD)];
+        uint8_t low[4], high[4], end;
+    } info = {
+        { sizeof(info) - 4, 0, 0, 0, 3, 0, 0, 0, 0, 0, 4 }, { 1 }, 2, ODD,
+        { 0, ELF_CODE >> 8 }, { sizeof(code), ELF_CODE >> 8 },
+    };
+    static const struct {
+        uint8_t lengths[10], parameters[15];
+        char file[sizeof(ODD) + 4];
+        uint8_t program[13];
+    } lines = {
+        { sizeof(lines) - 4, 0, 0, 0, 3, 0,
+          sizeof(lines.parameters) + sizeof(lines.file) },
+        { 1, 1, 0, 1, 10, 0, 1, 1, 1, 1, 0, 0, 0, 1 }, ODD,
+        { 0, 5, DW_LNE_set_address, 0, ELF_CODE >> 8, 0, 0, DW_LNS_copy,
+          DW_LNS_advance_pc, sizeof(code), 0, 1, DW_LNE_end_sequence },
+    };
+    /* clang-format on */
+    static const TestSection dwarf[] = {
+        { ".debug_abbrev", abbreviations, sizeof(abbreviations) },
+        { ".debug_info", &info, sizeof(info) },
+        { ".debug_line", &lines, sizeof(lines) },
+        { NULL },
+    };
+    static const TestSymbol names[] = { { ODD, 0, G_N_ELEMENTS(code) },
+                                        { NULL } };
+
+    save_elf_with(ODD_FILE, code, sizeof(code), names, dwarf);
+}
+
+typedef struct NameCase {
+    SlReportOptions options;
+    const char *shown;
+} NameCase;
+
 /* No name starts a line, splits a field or reaches a terminal as a command. */
+static void check_names(SlRecording *recording, const NameCase *cases, size_t n)
+{
+    for (size_t i = 0; i < n; i++) {
+        g_autofree char *text = report_text(recording, cases[i].options);
+
+        assert_has(text, cases[i].shown);
+        g_assert_null(strpbrk(text, "\r\033\037"));
+        if (text[0] == '{') {
+            g_autoptr(JsonNode) root = json_from_string(text, NULL);
+
+            g_assert_nonnull(root);
+        }
+    }
+}
+
 static void test_odd_names(void)
 {
-    static const TestSymbol names[] = { { "a b;\"\n\033\037", 0, 11 },
-                                        { NULL } };
-    static const char *const cases[][2] = {
-        { "branches", " a b;\"\\x0a\\x1b\\x1f+0x0 (x\\x0dy)" },
-        { "instructions", " a b;\"\\x0a\\x1b\\x1f+0x0 (x\\x0dy)" },
-        { "calls", " a b;\"\\x0a\\x1b\\x1f (x\\x0dy)\n" },
-        { "folded", ";a b_\"\\x0a\\x1b\\x1f " },
-        { "perfetto",
-          "\"a b;\\\"\\\\x0a\\\\x1b\\\\x1f\",\"cat\":\"x\\\\x0dy\"" },
-        { "bolt", "1 a\\ b;\"\\\\x0a\\\\x1b\\\\x1f 0 " },
+    static const NameCase cases[] = {
+        { { "branches" }, " " ODD_SHOWN "+0x0 (" ODD_FILE_SHOWN ")" },
+        { { "instructions" }, " " ODD_SHOWN "+0x0 (" ODD_FILE_SHOWN ")" },
+        { { "calls" }, " " ODD_SHOWN " (" ODD_FILE_SHOWN ")\n" },
+        { { "folded" }, ";a b_,\"\\x0a\\x1b\\x1f" HIGH " " },
+        { { "perfetto" },
+          "\"a b;,\\\"\\\\x0a\\\\x1b\\\\x1f" HIGH_JSON
+          "\",\"cat\":\"x\\\\x0dy" HIGH_JSON "\"" },
+        { { "lcov" }, "\nSF:" ODD_SHOWN "\nFN:1," ODD_SHOWN "\n" },
+        { { "autofdo", .binary = ODD_FILE }, ODD_SHOWN ":2:2\n" },
+        { { "bolt", .binary = ODD_FILE },
+          "1 a\\ b;,\"\\\\x0a\\\\x1b\\\\x1f" HIGH " 0 " },
     };
-    g_autoptr(SlRecording) recording = open_named("x\ry", names);
+    g_autoptr(SlRecording) recording = NULL;
 
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        const char *format = cases[i][0];
-        g_autofree char *text = report_text(
-            recording,
-            (SlReportOptions){ format, .binary = g_str_equal(format, "bolt")
-                                                     ? "x\ry"
-                                                     : NULL });
+    save_odd_program();
+    recording = open_with_image(ODD_FILE);
+    check_names(recording, cases, G_N_ELEMENTS(cases));
+}
 
-        assert_has(text, cases[i][1]);
-        g_assert_null(strpbrk(text, "\r\033\037"));
+/* The other formats name no symbol, but streams and the files that they lack.
+ */
+static void test_odd_stream_names(void)
+{
+    static const char *const files[][2] = {
+        { "snapshot.ini", "[device_list]\na=cpu.ini\nb=ete.ini\n"
+                          "[trace]\nmetadata=trace.ini\n" },
+        { "trace.ini", "[trace_buffers]\nbuffers=b\n"
+                       "[b]\nname=b\033\nfile=trace\nformat=source_data\n" },
+        { "cpu.ini", "[device]\nname=cpu\n[dump]\naddress=0x1000\nlength=64\n"
+                     "file=f \"\033" HIGH "\n" },
+        { "ete.ini", "[device]\nname=s, \"\037" HIGH "\ntype=ETE\n[regs]\n"
+                     "TRCCONFIGR=0\nTRCIDR0=0x2801cea1\nTRCIDR2=0xd0001088\n" },
+    };
+    static const NameCase cases[] = {
+        { { "summary" }, "\nb\\x1b/s, \"\\x1f" HIGH " " },
+        { { "summary" }, "/f \"\\x1b" HIGH ": " },
+        { { "summary", .json = true },
+          "\"b\\\\x1b/s, \\\"\\\\x1f" HIGH_JSON "\"" },
+        { { "summary", .json = true }, "/f \\\"\\\\x1b" HIGH_JSON ": " },
+        { { "packets" }, " from s, \"\\x1f" HIGH "\n" },
+        { { "ranges" }, "# b\\x1b/s, \"\\x1f" HIGH ", chunk 0" },
+    };
+    g_autoptr(SlRecording) recording = NULL;
+
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        save(files[i][0], files[i][1], strlen(files[i][1]));
     }
+    save("trace", trace, sizeof(trace));
+    recording = open_recording(".", NULL);
+    check_names(recording, cases, G_N_ELEMENTS(cases));
 }
 
 /* Without build IDs, it is the code that must be the same, not the name. */
@@ -234,6 +333,7 @@ int main(int argc, char **argv)
     add_test("/output/perfetto", test_perfetto);
     add_test("/output/bolt", test_bolt);
     add_test("/output/odd-names", test_odd_names);
+    add_test("/output/odd-stream-names", test_odd_stream_names);
     add_test("/output/binary-without-id", test_binary_without_id);
     add_test("/output/failure-keeps-output", test_failure_keeps_output);
     return g_test_run();
