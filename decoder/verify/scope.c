@@ -12,6 +12,7 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
+#include "decoder/util.h"
 #include "decoder/verify/scope.h"
 
 #define CONFIG_ID(event) ((event)->config2 >> 32)
@@ -233,9 +234,7 @@ void walk_advance(Walk *walk, unsigned size)
 
 static int compare_passages(const void *a, const void *b)
 {
-    uint32_t x = ((const Passage *)a)->order, y = ((const Passage *)b)->order;
-
-    return (x > y) - (x < y);
+    return compare64(((const Passage *)a)->order, ((const Passage *)b)->order);
 }
 
 /* A thread takes its start/stop state from CPU to CPU, so look ahead. */

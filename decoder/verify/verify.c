@@ -7,6 +7,7 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
+#include "decoder/util.h"
 #include "decoder/verify/report.h"
 
 /* What all jobs share, and only read. */
@@ -225,10 +226,7 @@ static int compare_chunks(const void *a, const void *b)
 {
     const SlChunk *x = *(const SlChunk **)a, *y = *(const SlChunk **)b;
 
-    if (x->end_time != y->end_time) {
-        return x->end_time < y->end_time ? -1 : 1;
-    }
-    return 0;
+    return compare64(x->end_time, y->end_time);
 }
 
 static void gather_chunks(Comparison *comparison, VerifyResult *result)
