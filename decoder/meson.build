@@ -17,6 +17,7 @@ decoder_sources = files(
   'input/device.c',
   'input/frames.c',
   'input/ini.c',
+  'input/open.c',
   'input/perf-aux.c',
   'input/perf-data.c',
   'input/perf-file.c',

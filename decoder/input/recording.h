@@ -38,6 +38,9 @@ struct SlRecording {
     GPtrArray *inputs; /* GBytes: the files that hold trace */
 };
 
+/* An empty one. */
+SlRecording *recording_new(const SlOpenOptions *options);
+
 const char *recording_string(SlRecording *recording, const char *format, ...)
     G_GNUC_PRINTF(2, 3);
 
@@ -56,15 +59,14 @@ void recording_add_dump(SlRecording *recording, const char *name,
                         const SlSource *source, GBytes *data,
                         SlFraming framing);
 
-/* PATHS, one after the other; "-" is standard input. RECORDING owns the result.
- */
+/* PATHS joined, which RECORDING owns. "-" is standard input. */
 GBytes *recording_map(SlRecording *recording, const char *const *paths,
                       GError **error);
 
 Ini *recording_read_ini(SlRecording *recording, const char *path,
                         GError **error);
 
-/* The readers. DIRECTORY is where perf would keep kcore_dir, or NULL. */
+/* The readers. DIRECTORY is where perf would keep kcore_dir. */
 bool perf_data_recognise(GBytes *data);
 bool perf_data_read(SlRecording *recording, GBytes *data, const char *directory,
                     const SlOpenOptions *options, GError **error);
