@@ -87,9 +87,8 @@ TEST(doorbell_with_no_vector, NOT(E500V2))
     handler[1] = 0x91c00000 | NOTE_ORDER; /* stw r14, NOTE_ORDER(0) */
     handler[2] = 0x4c000064;              /* rfi */
     mtspr(SPR_IVPR, DATA);
-    asm volatile("msgsnd %0" : : "r"(DOORBELL) : "memory");
     mtmsr(MSR_EE);
-    asm volatile("isync" : : : "memory");
+    asm volatile("msgsnd %0; nop; isync" : : "r"(DOORBELL) : "memory");
     mtmsr(0);
     mtspr(SPR_IVPR, vectors);
     CHECK(note(ORDER), 7);
