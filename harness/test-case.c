@@ -71,16 +71,18 @@ static char *last_line(const char *path)
     return g_strdup(strrchr(text, '\n') ? strrchr(text, '\n') + 1 : text);
 }
 
-/* Its last line, unless it names a broken rule: the last line would not. */
+/* Its last line, after the first broken rule, which that would not name. */
 static char *reason_in_log(const char *path)
 {
+    g_autofree char *last = last_line(path);
     g_autofree char *text = NULL;
-    const char *rule = g_file_get_contents(path, &text, NULL, NULL) &&
-                               strstr(text, "the guest broke a rule")
+    const char *rule = g_file_get_contents(path, &text, NULL, NULL)
                            ? strstr(text, "sightline: rule ")
                            : NULL;
 
-    return rule ? g_strndup(rule, strcspn(rule, "\n")) : last_line(path);
+    return rule ? g_strdup_printf("%.*s; %s", (int)strcspn(rule, "\n"), rule,
+                                  last)
+                : g_steal_pointer(&last);
 }
 
 void test_case_add_options(GStrvBuilder *argv, const Board *board,

@@ -17,3 +17,12 @@ count()
     cat counts >&2
     grep -v '^#' counts | grep , | cut -d, -f1
 }
+
+# all_count EVENTS COMMAND...
+# Each event in the list must count something.
+all_count()
+{
+    values=$(count "$@")
+    [ "$(echo "$values" | grep -c '^[1-9]')" = "$(echo "$1" | tr , '\n' | wc -l)" ] ||
+        fail "$1 counted $(echo "$values" | paste -sd ' ')"
+}

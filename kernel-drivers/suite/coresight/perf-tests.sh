@@ -10,6 +10,7 @@ if grep -qrs objdump /usr/lib/perf-core/tests/shell/coresight && ! command -v ob
 fi
 results=$PWD/results
 cd /tmp || exit
-perf test --verbose coresight >"$results" 2>&1 || :
+perf test --verbose coresight >"$results" 2>&1 && status=0 || status=$?
 ! grep -E '^ *[0-9]+: .*FAILED' "$results" || exit 1
+[ "$status" = 0 ] || fail "perf test ended with status $status"
 grep -E '^ *[0-9]+: .*: Ok$' "$results" || skip "this perf has no CoreSight tests"

@@ -15,6 +15,7 @@ interrupts()
 pin 0
 sightline-device trbe0.irq-delay=3600000000000
 taken=$(interrupts)
+[ -n "$taken" ] || fail "TRBE has no interrupt"
 before=$(sightline-device trbe0.bytes-written)
 record late -e cs_etm//u --per-thread -m ,16K -- $busy
 written=$(($(sightline-device trbe0.bytes-written) - before))

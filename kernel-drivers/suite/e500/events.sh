@@ -3,9 +3,7 @@
 #
 # Generic, cache and raw events count, and those that the core lacks are refused.
 
-for value in $(count instructions:u,instructions:k,L1-dcache-loads,r0d true); do
-    [ "$value" -gt 0 ] || fail "an event counted $value"
-done
+all_count instructions:u,instructions:k,L1-dcache-loads,r0d true
 for event in bus-cycles LLC-loads dTLB-stores r1000 instructions:I; do
     if values=$(count $event true); then
         [ "$values" = "<not supported>" ] || fail "$event was accepted"

@@ -5,11 +5,10 @@
 # Events that are not grouped take turns.
 
 many=r02,r02,r02,r02,r02,r02,r02
-[ "$(count '{instructions:u,r02:u,task-clock}' true | head -n 2 | uniq | wc -l)" = 1 ] ||
-    fail "two counters of instructions differ"
+values=$(count '{instructions:u,r02:u,task-clock}' true)
+[ "$(echo "$values" | head -n 2 | uniq -d | grep -c '^[1-9]')" = 1 ] ||
+    fail "two counters of instructions do not agree"
 if values=$(count "{$many}" true); then
     echo "$values" | grep -q '<not supported>' || fail "a group of 7 was accepted"
 fi
-for value in $(count $many sh -c "$busy"); do
-    [ "$value" -gt 0 ] || fail "an event never had its turn"
-done
+all_count $many sh -c "$busy"
