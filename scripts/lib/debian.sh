@@ -96,16 +96,19 @@ EOF
 }
 
 # debian_update WHAT
-# Get ready to fetch WHAT. Mirrors drop old versions, so lists last a day.
+# Get ready to fetch WHAT. Mirrors drop old versions, so lists last a day, and
+# only a minute if an update is asked for.
 debian_update()
 {
-    local lock mirror
+    local lock mirror minutes=$((24 * 60))
+    [[ -z ${SIGHTLINE_UPDATE:-} ]] || minutes=1
     need_network "$1"
+    mirror=$(debian_mirror)
     mkdir -p "$apt_state"
     exec {lock}>"$apt_state.lock"
     flock "$lock"
-    if [[ -z $(find "$apt_state" -maxdepth 1 -name updated -mtime -1) ]]; then
-        mirror=$(debian_mirror)
+    if [[ -z $(find "$apt_state" -maxdepth 1 -name updated -mmin -$minutes) ]] ||
+        ! grep -qF " $mirror " "$apt_state/sources.list"; then
         step "reading Debian's package lists" write_apt_state "$mirror" {lock}>&-
     fi
     exec {lock}>&-
