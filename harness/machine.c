@@ -173,6 +173,8 @@ void machine_add_linux(Machine *machine, const Options *options,
             geteuid());
         add(machine->host_args, "-global", "virtio-9p-device.root-gid=%u",
             getegid());
+        add(machine->host_args, "-global",
+            "virtio-9p-device.writer-knows-size=on");
     }
     for (unsigned i = 0; i < MAX(shares->len, MIN_SHARE_DEVICES); i++) {
         const Share *share = i < shares->len ? shares->pdata[i] : NULL;

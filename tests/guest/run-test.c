@@ -96,6 +96,20 @@ static void test_shares(void)
     assert_status(o, 1);
 }
 
+/* Linux would take the host's size, and zero what it had not yet sent. */
+static void test_stat_while_writing(void)
+{
+    g_autoptr(Outcome) o = sightline(
+        "run", "sh", "-c",
+        ("until [ -e /tmp/done ]; do [ -s lines ]; done &"
+         "i=0; while [ $((i += 1)) -le 2000 ]; do echo $i; done >lines;"
+         "touch /tmp/done; wait; wc -l <lines"));
+
+    assert_status(o, 0);
+    g_assert_cmpstr(o->out, ==, "2000\n");
+    assert_script("seq 2000 | cmp lines");
+}
+
 static void test_home(void)
 {
     g_autofree char *dir = g_get_current_dir();
@@ -258,6 +272,7 @@ int main(int argc, char **argv)
     g_test_add_func("/run/reader-leaves", test_reader_leaves);
     g_test_add_func("/run/odd-text", test_odd_text);
     g_test_add_func("/run/shares", test_shares);
+    g_test_add_func("/run/stat-while-writing", test_stat_while_writing);
     g_test_add_func("/run/home", test_home);
     g_test_add_func("/run/slash", test_slash);
     g_test_add_func("/run/machine-options", test_machine_options);
