@@ -5,6 +5,7 @@
 # large for a page of scatter-gather entries.
 #
 # each: tmc_etr*
+# options: --timeout 120
 
 etr=$devices/$1
 refused "an unknown mode" put nonesuch "$etr/buf_mode_preferred"

@@ -2,10 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
 # Trace starts at one address and stops at another.
-# There is one CPU for the reason in perf-sink.sh.
+# Only one task may run, for the reasons in docs/boards.md.
 #
-# options: --cpus 1
 # verify: --filter 'start setlocale @ /usr/lib/aarch64-linux-gnu/libc.so.6'
 # verify: --filter 'stop exit @ /usr/lib/aarch64-linux-gnu/libc.so.6'
 
-work
+exec sort /etc/passwd
