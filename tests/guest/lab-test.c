@@ -10,23 +10,28 @@
 
 /* Linux works around an erratum on @cpu, and not on QEMU's "max". */
 typedef struct Erratum {
-    const char *name, *cpu, *options[2];
+    const char *name, *cpu, *options[3];
 } Erratum;
 
-#define USER_TRACE(board)                                                      \
-    {                                                                          \
-        "--board=" board, "--event=cs_etm//u"                                  \
-    }
+/* With one CPU, perf keeps ahead of the fills however busy the host is. */
+#define USER_TRACE "--board=trbe", "--event=cs_etm//u", "--cpus=1"
 
 static const Erratum errata[] = {
-    { "overwrite", "--cpu=neoverse-n2", USER_TRACE("trbe") },
-    { "out-of-range", "--cpu=neoverse-n2", USER_TRACE("trbe") },
-    { "tsb", "--cpu=neoverse-n2", USER_TRACE("trbe") },
-    { "lost-write", CORTEX_A510(2), USER_TRACE("trbe") },
-    /* Only the kernel's own trace is allowed so soon after enabling. */
-    { "enable", CORTEX_A510(2), { "--allow-loss", "--event=cs_etm//" } },
-    /* The workaround is to use another sink. */
-    { "corrupt", CORTEX_A510(0), USER_TRACE("soc") },
+    { "overwrite", "--cpu=neoverse-n2", { USER_TRACE } },
+    { "out-of-range", "--cpu=neoverse-n2", { USER_TRACE } },
+    { "tsb", "--cpu=neoverse-n2", { USER_TRACE } },
+    { "lost-write", CORTEX_A510(2), { USER_TRACE } },
+    /*
+     * Only the kernel's own trace is allowed so soon after enabling. On one
+     * CPU, perf would end each corrupt buffer before its first whole sync.
+     */
+    { "enable",
+      CORTEX_A510(2),
+      { "--event=cs_etm//", "--allow-loss", "--cpus=2" } },
+    /* The workaround is to use an ETR, which wraps where TRBE would fill. */
+    { "corrupt",
+      CORTEX_A510(0),
+      { "--board=soc", "--allow-loss", "--cpus=1" } },
 };
 
 static void test_device_command(void)
@@ -83,9 +88,8 @@ static void test_idle(void)
             "done"));
 }
 
-/* With one CPU, perf keeps ahead of the fills however busy the host is. */
 #define FILLS(e, setting, cpu)                                                 \
-    "--cpus=1", setting, cpu, (e)->options[0], (e)->options[1],                \
+    setting, cpu, (e)->options[0], (e)->options[1], (e)->options[2],           \
         "--perf-arg=--mmap-pages=,512K", "./workload", "calls", "300000"
 
 static void test_erratum(const void *data)
