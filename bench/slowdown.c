@@ -70,6 +70,8 @@ static bool is_named(char **names, const char *name)
 
 static void choose(void)
 {
+    unsigned named = 0;
+
     for (const Workload *w = workloads; w < workloads + N_WORKLOADS; w++) {
         if (workload_names ? is_named(workload_names, w->name)
                            : w->held_out == held_out) {
@@ -81,6 +83,7 @@ static void choose(void)
             continue;
         }
         columns[n_columns++].setup = *s;
+        named += is_named(setup_names, s->name);
         if (other_build && !s->qemu_build) {
             Setup *other = &columns[n_columns++].setup;
 
@@ -89,7 +92,10 @@ static void choose(void)
             other->qemu_build = other_build;
         }
     }
-    check(n_rows && n_columns > 1, "no such workload or set-up");
+    check(!setup_names || named == g_strv_length(setup_names),
+          "no such set-up");
+    check(!workload_names || (unsigned)n_rows == g_strv_length(workload_names),
+          "no such workload");
     for (Column *c = columns; c < columns + n_columns; c++) {
         c->ratios = ratios_new(n_rows);
     }
