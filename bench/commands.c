@@ -185,7 +185,7 @@ int main(int argc, char **argv)
 {
     const GOptionEntry entries[] = {
         { "rounds", 0, 0, G_OPTION_ARG_INT, &rounds,
-          "Run each side N times, at least 2 (3)", "N" },
+          "Run each side N times (3)", "N" },
         { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_STRING_ARRAY, &patterns, NULL,
           "[PATTERN...]" },
         G_OPTION_ENTRY_NULL,
@@ -193,7 +193,7 @@ int main(int argc, char **argv)
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
 
     g_option_context_add_main_entries(context, entries, NULL);
-    check(g_option_context_parse(context, &argc, &argv, NULL) && rounds > 1,
+    check(g_option_context_parse(context, &argc, &argv, NULL) && rounds > 0,
           "bad options; try --help");
     set_up_environment();
 
@@ -208,7 +208,7 @@ int main(int argc, char **argv)
         measure_verify("verify-small", w->name, w, 1);
     }
     for (const Workload *w = workloads; w < workloads + N_WORKLOADS; w++) {
-        measure_verify("verify-large", w->name, w, 20);
+        measure_verify("verify-large", w->name, w, 10);
     }
     for (size_t i = 0; i < G_N_ELEMENTS(lengths); i++) {
         measure_verify("verify-length", lengths[i].name, workloads,

@@ -31,6 +31,8 @@ static const Setup setups[] = {
     { "stock", "virt", .qemu_build = STOCK_BUILD },
     /* The same again: how far it is from 1 is the method's own error. */
     { "control", "virt", .qemu_build = STOCK_BUILD },
+    /* What perf -a costs the guest with no trace at all. */
+    { "dummy", "virt", "-a --switch-events -e dummy", STOCK_BUILD },
     { "off", "trbe" },
     { "trbe", "trbe", "-a " SNAPSHOT(PLAIN) },
     /* Here the guest's driver has work to do at each fork and task switch. */
@@ -58,7 +60,7 @@ static const Workload *rows[N_WORKLOADS];
 static double stock_seconds[N_WORKLOADS];
 static int n_columns, n_rows;
 
-static int batches = 3, rounds = 1, size = 4;
+static int batches = 3, rounds = 1, size = 2;
 static char *cpus, *other_build, **workload_options;
 static gboolean held_out;
 static char **setup_names, **workload_names;
@@ -166,7 +168,7 @@ static void stop(Guest *guest, int column, bool decodable)
     g_autofree char *path = g_strdup_printf("%d", column);
 
     g_strfreev(guest_stop(guest));
-    if (c->setup.record) {
+    if (c->setup.record && strstr(c->setup.record, "cs_etm")) {
         uint64_t bytes = check_trace(path, &c->setup);
 
         if (decodable && bytes) {
@@ -260,7 +262,7 @@ int main(int argc, char **argv)
         { "rounds", 0, 0, G_OPTION_ARG_INT, &rounds,
           "Repeat each workload N times in a batch (1)", "N" },
         { "cpus", 0, 0, G_OPTION_ARG_STRING, &cpus, "Of each guest (2)", "N" },
-        { "size", 0, 0, G_OPTION_ARG_INT, &size, "The amount of work (4)",
+        { "size", 0, 0, G_OPTION_ARG_INT, &size, "The amount of work (2)",
           "N" },
         { "held-out", 0, 0, G_OPTION_ARG_NONE, &held_out,
           "The workloads that were not used for tuning" },
