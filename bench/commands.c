@@ -54,11 +54,10 @@ static const Pair features[] = {
       "CCACHE_RECACHE=1 exec \"$SOURCE/sightline\" run true" },
 };
 
-/* Of the first workload, for about so many instructions. */
-static const struct {
-    const char *name;
-    int size;
-} lengths[] = { { "100M", 1 }, { "1G", 8 }, { "10G", 64 } };
+/* Each unit of $n is about 100 million instructions. */
+static const Workload lengthy = {
+    .command = "cat /usr/bin/{perf,bash} | head -c $((n * 50000)) | xz -T1",
+};
 
 typedef struct Cost {
     double quickest, slowest;
@@ -134,11 +133,12 @@ static void measure(Pair pair)
         add_run(pair.baseline, &baseline);
         add_run(pair.measured, &measured);
     }
-    printf("%-24s %8.2f %8.2f %6.2f %5.0f%% %9lu %6lu\n", pair.name,
+    printf("%-24s %8.2f %8.2f %6.2f %5.0f%% %9lu %6lu %12lu\n", pair.name,
            baseline.quickest, measured.quickest,
            measured.quickest / baseline.quickest,
            100 * (measured.slowest / measured.quickest - 1),
-           measured.memory[0] >> 10, measured.memory[1] >> 10);
+           measured.memory[0] >> 10, measured.memory[1] >> 10,
+           number_in("log", "executed"));
     fflush(stdout);
 }
 
@@ -197,7 +197,8 @@ int main(int argc, char **argv)
           "bad options; try --help");
     set_up_environment();
 
-    printf("%-24s baseline  seconds  ratio spread sightline   QEMU (MiB)\n",
+    printf("%-24s baseline  seconds  ratio spread  MiB: own   QEMU"
+           "     verified\n",
            "");
     for (const char *const *board = ARGS("trbe", "etm4", "etm4-sysreg", "soc",
                                          "e500v2", "e500mc", "e5500", "e6500");
@@ -210,10 +211,9 @@ int main(int argc, char **argv)
     for (const Workload *w = workloads; w < workloads + N_WORKLOADS; w++) {
         measure_verify("verify-large", w->name, w, 10);
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(lengths); i++) {
-        measure_verify("verify-length", lengths[i].name, workloads,
-                       lengths[i].size);
-    }
+    measure_verify("verify-length", "1", &lengthy, 1);
+    measure_verify("verify-length", "10", &lengthy, 10);
+    measure_verify("verify-length", "100", &lengthy, 100);
     for (size_t i = 0; i < G_N_ELEMENTS(features); i++) {
         measure(features[i]);
     }
