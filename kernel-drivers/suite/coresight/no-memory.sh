@@ -38,4 +38,6 @@ for mode in $modes; do
     done
 done
 [ $failures -gt 0 ] || fail "no allocation failed"
+start_capture "$1" || fail "the path can no longer be enabled"
+stop_capture "$1"
 capture "$1" after
