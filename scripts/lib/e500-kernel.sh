@@ -150,9 +150,10 @@ fill_from_e500_image()
     copy_image "$3/contents" "$2" "$3"
     cp "$1" "$3/image"
     starts_with "$1" "$uimage_magic" || ln -s image "$3/vmlinux"
-    # The driver's greeting, and the "mtpmr PMGC0,rS; isync" that it must have
+    # The driver's greeting, and the "mtpmr PMGC0,rS; isync" that it must have.
+    # gcov puts a counter between the two.
     if holds "$3/contents" 'performance monitor hardware support' &&
-        ! holds "$3/contents" '[\x7c-\x7f].\x63\x9c\x4c\x00\x01\x2c'; then
+        ! holds "$3/contents" '[\x7c-\x7f].\x63\x9c(....){0,8}\x4c\x00\x01\x2c'; then
         touch "$3/lacks-mtpmr"
     fi
     rm "$3/contents"
