@@ -25,6 +25,11 @@
     "    echo 0 15 >/mnt/stp-policy/stm0:p_basic.p/default/channels'\n"        \
     "BZIP2='bzip2 </bin/busybox >/dev/null'\n"
 
+#define VERIFY "in_guest verify \"$WORK\" --engine=native"
+#define RECORD                                                                 \
+    "in_guest run 'perf record -N -B --no-bpf-event -m,16M --realtime=1"       \
+    " -e cs_etm//u bash -c \"$WORK\"' --env \"WORK=$WORK\""
+
 typedef struct Pair {
     const char *name, *baseline, *measured;
 } Pair;
@@ -56,7 +61,8 @@ static const Pair features[] = {
 
 /* Each unit of $n is about 100 million instructions. */
 static const Workload lengthy = {
-    .command = "cat /usr/bin/{perf,bash} | head -c $((n * 50000)) | xz -T1",
+    .command =
+        "cat /usr/bin/{perf,bash,python3} | head -c $((n * 70000)) | xz -T1",
 };
 
 typedef struct Cost {
@@ -151,16 +157,24 @@ static void measure_start(const char *board)
                     "exec \"$SIGHTLINE\" run --board=$BOARD true" });
 }
 
-static void measure_verify(const char *group, const char *label,
-                           const Workload *workload, int size)
+/* @measured against a plain run of the workload, which is $WORK. */
+static void measure_work(const char *group, const char *label,
+                         const Workload *workload, int size,
+                         const char *measured)
 {
     g_autofree char *name = g_strconcat(group, "/", label, NULL);
     g_autofree char *work =
         g_strdup_printf("n=%d; { %s; } >/dev/null", size, workload->command);
 
     g_setenv("WORK", work, true);
-    measure((Pair){ name, "in_guest run \"$WORK\"",
-                    "in_guest verify \"$WORK\" --engine=native" });
+    measure((Pair){ name, "in_guest run \"$WORK\"", measured });
+}
+
+static void measure_workloads(const char *group, int size, const char *measured)
+{
+    for (const Workload *w = workloads; w < workloads + N_WORKLOADS; w++) {
+        measure_work(group, w->name, w, size, measured);
+    }
 }
 
 static void set_up_environment(void)
@@ -205,15 +219,12 @@ int main(int argc, char **argv)
          *board; board++) {
         measure_start(*board);
     }
-    for (const Workload *w = workloads; w < workloads + N_WORKLOADS; w++) {
-        measure_verify("verify-small", w->name, w, 1);
-    }
-    for (const Workload *w = workloads; w < workloads + N_WORKLOADS; w++) {
-        measure_verify("verify-large", w->name, w, 10);
-    }
-    measure_verify("verify-length", "1", &lengthy, 1);
-    measure_verify("verify-length", "10", &lengthy, 10);
-    measure_verify("verify-length", "100", &lengthy, 100);
+    measure_workloads("record", 10, RECORD);
+    measure_workloads("verify-small", 1, VERIFY);
+    measure_workloads("verify-large", 10, VERIFY);
+    measure_work("verify-length", "1", &lengthy, 1, VERIFY);
+    measure_work("verify-length", "10", &lengthy, 10, VERIFY);
+    measure_work("verify-length", "100", &lengthy, 100, VERIFY);
     for (size_t i = 0; i < G_N_ELEMENTS(features); i++) {
         measure(features[i]);
     }

@@ -24,7 +24,7 @@ static void assert_refused(const char *option, const char *cause)
 static void test_refusals(void)
 {
     assert_refused("--cpus=513", "512");
-    assert_refused("--set=tmc.ram-size=8M", "4 MiB");
+    assert_refused("--set=tmc.ram-size=8M", "to 4M");
     assert_refused("--set=trace-unit.address-pairs=9", "address-pairs");
     assert_script("truncate --size=1T large.dtb");
     assert_refused("--topology=large.dtb", "large.dtb");

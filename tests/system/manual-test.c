@@ -50,7 +50,7 @@ static const char fixtures[] =
     "printf '#!/bin/sh\\nsqlite3\\n' >bench.sh; echo 'select 1;' >input\n"
     "printf '#!/bin/sh\\nls -R /bin\\n' >program; chmod +x bench.sh program\n"
     "\"$SIGHTLINE\" run sh -ec 'cp /usr/bin/perf .\n"
-    "    perf record -o a.data -e cs_etm//u ./prog; cp a.data b.data'\n"
+    "    perf record -o a.data -e cs_etm//u ./prog 9; cp a.data b.data'\n"
     "mv perf ../build-perf\n";
 
 static int expected_status(const char *block)
