@@ -20,9 +20,9 @@
     "XZ='head -c 1000000 /usr/bin/perf | xz -T1 >/dev/null'\n"                 \
     "start() { echo \"cd /sys/bus/coresight/devices; echo 1 >$1/enable_sink\n" \
     "    for s in $2; do echo 1 >\\$s/enable_source; done; cd -\"; }\n"        \
-    "STM='modprobe stm_p_basic; mount -t configfs none /mnt\n"                 \
-    "    mkdir -p /mnt/stp-policy/stm0:p_basic.p/default\n"                    \
-    "    echo 0 15 >/mnt/stp-policy/stm0:p_basic.p/default/channels'\n"        \
+    "STM='modprobe stm_p_basic; mkdir /tmp/c; mount -t configfs none /tmp/c\n" \
+    "    mkdir -p /tmp/c/stp-policy/stm0:p_basic.p/default\n"                  \
+    "    echo 0 15 >/tmp/c/stp-policy/stm0:p_basic.p/default/channels'\n"      \
     "BZIP2='bzip2 </bin/busybox >/dev/null'\n"
 
 #define VERIFY "in_guest verify \"$WORK\" --engine=native"
@@ -113,7 +113,8 @@ static void add_run(const char *script, Cost *cost)
     if (!g_subprocess_get_successful(process)) {
         g_autofree char *log = NULL;
 
-        check(!g_file_get_contents("log", &log, NULL, NULL), log);
+        g_file_get_contents("log", &log, NULL, NULL);
+        check(false, log);
     }
 }
 

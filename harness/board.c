@@ -9,12 +9,16 @@
 
 #include <elf.h>
 
+/* Linux would let perf.data pile up and then pause perf, which loses trace. */
+#define WRITE_BACK_EARLY                                                       \
+    "sysctl.vm.dirty_background_bytes=16777216 sysctl.vm.dirty_ratio=80"
+
 static const Architecture arm = {
     .name = "arm64",
     .script = "arm-guest",
     .init = "init-arm64",
     /* KPTI rules out TRBE, and has QEMU drop its TLB at each system call. */
-    .append = "console=ttyAMA0 earlycon kpti=off",
+    .append = "console=ttyAMA0 earlycon kpti=off " WRITE_BACK_EARLY,
     .fragment = "arm64",
     .suite = "coresight",
     .device_prefix = "coresight-",

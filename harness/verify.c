@@ -19,7 +19,7 @@
 #include <unistd.h>
 
 #define DEFAULT_EVENT "cs_etm//u"
-#define MAX_AUX_MIB 16     /* for each CPU */
+#define MAX_AUX_MIB 32     /* for each CPU */
 #define MAX_ALL_AUX_MIB 64 /* for all together */
 #define FILTER_LOG "filter.log"
 
