@@ -104,4 +104,7 @@ build_qemu()
     when_changed "$dir/build.key" "${options[*]}" \
         step "configuring QEMU" configure_qemu "$dir" "${options[@]}"
     step "building QEMU" ninja -C "$dir/build" -j "$(nproc)" "${programs[@]}" "$@"
+    # Until it is installed, QEMU looks for option ROMs only below this directory.
+    mkdir -p "$dir/build/qemu-bundle/usr/lib"
+    ln -sfn /usr/lib/ipxe "$dir/build/qemu-bundle/usr/lib/ipxe"
 }

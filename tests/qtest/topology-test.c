@@ -267,6 +267,14 @@ static void test_damage(void)
     }
 }
 
+/* A user's own command line has a network card, which has an option ROM. */
+static void test_option_rom(void)
+{
+    g_assert_cmpint(
+        qemu("-M virt,coresight=trbe,dumpdtb=out.dtb -device virtio-net-pci"),
+        ==, 0);
+}
+
 static void test_refusals(void)
 {
     const char *trbe = "-M virt,coresight=trbe,dumpdtb=out.dtb";
@@ -305,6 +313,7 @@ int main(int argc, char **argv)
     g_test_add_func("/topology/broken-graphs", test_broken_graphs);
     g_test_add_func("/topology/bad-files", test_bad_files);
     g_test_add_func("/topology/damage", test_damage);
+    g_test_add_func("/topology/option-rom", test_option_rom);
     g_test_add_func("/topology/refusals", test_refusals);
     status = g_test_run();
 

@@ -13,9 +13,10 @@ static void test_many_cpus(const void *board)
            "-c", "127", "ls", "/");
 }
 
-static void assert_refused(const char *option, const char *cause)
+static void assert_refused(const char *board, const char *option,
+                           const char *cause)
 {
-    g_autoptr(Outcome) o = sightline("run", "--board=soc", option, "true");
+    g_autoptr(Outcome) o = sightline("run", board, option, "true");
 
     assert_status(o, 125);
     assert_contains(o->err, cause);
@@ -23,11 +24,12 @@ static void assert_refused(const char *option, const char *cause)
 
 static void test_refusals(void)
 {
-    assert_refused("--cpus=513", "512");
-    assert_refused("--set=tmc.ram-size=8M", "to 4M");
-    assert_refused("--set=trace-unit.address-pairs=9", "address-pairs");
+    assert_refused("--board=soc", "--cpus=513", "512");
+    assert_refused("--board=soc", "--set=tmc.ram-size=8M", "to 4M");
+    assert_refused("--board=soc", "--set=trace-unit.address-pairs=9",
+                   "address-pairs");
     assert_script("truncate --size=1T large.dtb");
-    assert_refused("--topology=large.dtb", "large.dtb");
+    assert_refused("--topology", "large.dtb", "large.dtb");
 }
 
 int main(int argc, char **argv)

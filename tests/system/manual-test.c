@@ -36,17 +36,18 @@ static const char prelude[] =
     "    \"$SIGHTLINE\" \"$@\"\n"
     "}\n"
     "./sightline() { sightline \"$@\"; }\n"
+    "scripts/e500-guest() { \"$SOURCE/scripts/e500-guest\" \"$@\"; }\n"
     "scripts/kconfig/merge_config.sh() { :; }\n";
 
 static const char fixtures[] =
     "kernel=$(\"$SOURCE/tests/guest/build-kernel\" lab)\n"
     "mkdir files linux build-perf; ln -s \"$kernel\" build\n"
     "ln -s \"$kernel\" linux/build; cd files\n"
-    "ln -s . linux; ln -s \"$SOURCE/scripts\" .\n"
+    "ln -s . linux\n"
     "cp \"$WORKLOADS/timer.elf\" firmware.elf; cp firmware.elf test.elf\n"
     "cp \"$WORKLOADS/collatz\" prog; cp prog workload\n"
     "cp \"$WORKLOADS/libcollatz.so\" .\n"
-    "cp \"$(scripts/arm-test-files dtbs)/juno-r2.dtb\" .\n"
+    "cp \"$(\"$SOURCE/scripts/arm-test-files\" dtbs)/juno-r2.dtb\" .\n"
     "printf '#!/bin/sh\\nsqlite3\\n' >bench.sh; echo 'select 1;' >input\n"
     "printf '#!/bin/sh\\nls -R /bin\\n' >program; chmod +x bench.sh program\n"
     "\"$SIGHTLINE\" run sh -ec 'cp /usr/bin/perf .\n"

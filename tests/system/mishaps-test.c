@@ -48,9 +48,9 @@ static void test_full_output(void)
 
 static void test_full_cache(void)
 {
-    assert_no_space("cache/runs", "4m", "\"$SIGHTLINE\" verify ls");
-    assert_no_space("cache/runs", "20m",
-                    "\"$SIGHTLINE\" verify sh -c 'seq 300000 | xz | wc'");
+    assert_no_space("cache/runs", "128k", "\"$SIGHTLINE\" verify ls >&2");
+    assert_no_space("cache/runs", "4m",
+                    "\"$SIGHTLINE\" verify sh -c 'seq 30000 | sort | wc' >&2");
     assert_script("\"$SIGHTLINE\" verify ls");
 }
 
