@@ -205,7 +205,7 @@ static void run_workload(Guest *guests, const int *order, int row,
 static void run_batch(bool decodable)
 {
     Guest guests[MAX_COLUMNS];
-    double times[MAX_COLUMNS][N_WORKLOADS];
+    double times[MAX_COLUMNS][N_WORKLOADS] = { 0 };
     int order[MAX_COLUMNS] = { 0 };
 
     for (int count = 0; count < n_columns;) {
@@ -231,7 +231,7 @@ static void run_batch(bool decodable)
 
 static void print_results(void)
 {
-    double error;
+    double error = 0;
 
     printf("%-10s", "");
     for (int row = 0; row < n_rows; row++) {

@@ -69,7 +69,7 @@ configure_qemu()
 # The programs end up in DIR/build.
 build_qemu()
 {
-    local dir=$1 kind=$2 target options extra programs=() list= cc='ccache gcc'
+    local dir=$1 kind=$2 target options extra programs=() list='' cc='ccache gcc'
     local -x PYTHONPATH=$qemu_python_path CCACHE_BASEDIR=$dir
     shift 2
     fetch_qemu

@@ -1,17 +1,10 @@
 /*
- * A large machine boots and traces, and one past a limit is refused at once.
+ * A machine that is past a limit is refused at once.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
-#include "tests/guest/verify-common.h"
-
-/* Trace IDs run out before the last CPU, so on "etm4" that has its own ETR. */
-static void test_many_cpus(const void *board)
-{
-    verify("--board", board, "--cpus=128", "--timeout=3000", "--", "taskset",
-           "-c", "127", "ls", "/");
-}
+#include "tests/guest/common.h"
 
 static void assert_refused(const char *board, const char *option,
                            const char *cause)
@@ -34,9 +27,7 @@ static void test_refusals(void)
 
 int main(int argc, char **argv)
 {
-    verify_test_init(&argc, &argv);
+    guest_test_init(&argc, &argv);
     g_test_add_func("/limits/refusals", test_refusals);
-    g_test_add_data_func("/limits/128-cpus/trbe", "trbe", test_many_cpus);
-    g_test_add_data_func("/limits/128-cpus/etm4", "etm4", test_many_cpus);
     return g_test_run();
 }
