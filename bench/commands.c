@@ -41,9 +41,10 @@ static const Pair features[] = {
     { "feature/tpiu", "in_guest run \"$XZ\" --board=etm4 --cold",
       "in_guest run \"$(start tpiu0 'etm0 etm1'); $XZ\" --board=etm4"
       " --set=tpiu.chardev=p --qemu-arg=-chardev --qemu-arg=file,id=p,path=t" },
-    /* Three million stores, to an STM that is off and to one that is on. */
+    /* Three million stores, against three. */
     { "feature/stm",
-      "in_guest run \"$STM; ./stm-writer 1000000\" --board=soc --kernel=latest",
+      "in_guest run \"$STM; $(start tmc_etr0 stm0); ./stm-writer 1\""
+      " --board=soc --kernel=latest",
       "in_guest run \"$STM; $(start tmc_etr0 stm0); ./stm-writer 1000000\""
       " --board=soc --kernel=latest" },
     { "feature/e500-sampling",
