@@ -33,24 +33,29 @@ bool suite_matches(char *const *patterns, const char *text)
 }
 
 /*
- * The words of all the lines "# NAME: WORD..." of @text, with @argument for
- * "$1". Leaves @words alone if there is no such line.
+ * The words of all the lines "# NAME: WORD..." and "# NAME/ARGUMENT: WORD..."
+ * of @text, with @argument for "$1". Leaves @words alone if there are none.
  */
 static bool directive(const char *text, const char *name, const char *argument,
                       char ***words, GError **errp)
 {
-    g_autofree char *start = g_strdup_printf("\n# %s:", name);
+    g_autofree char *pattern =
+        g_strdup_printf("^# %s(?:/\\Q%s\\E)?:(.*)", name, argument ?: "");
+    g_autoptr(GRegex) regex =
+        g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_RAW, 0, errp);
+    g_autoptr(GMatchInfo) match = NULL;
     /* GLib takes no empty command line, so the name is the first word. */
     g_autoptr(GString) line = g_string_new(name);
     g_auto(GStrv) all = NULL;
 
-    if (!strstr(text, start)) {
-        return true;
+    if (!regex || !g_regex_match(regex, text, 0, &match)) {
+        return regex != NULL;
     }
-    while ((text = strstr(text, start))) {
-        text += strlen(start);
-        g_string_append_printf(line, " %.*s", (int)strcspn(text, "\n"), text);
-    }
+    do {
+        g_autofree char *more = g_match_info_fetch(match, 1);
+
+        g_string_append_printf(line, " %s", more);
+    } while (g_match_info_next(match, NULL));
     g_string_replace(line, "$1", argument ?: "", 0);
     if (!g_shell_parse_argv(line->str, NULL, &all, errp)) {
         return false;

@@ -2,15 +2,28 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
 # The CoreSight tests that come with the kernel's perf. They take minutes.
+# Two need VHE, a quick CPU and a thread that stays put: see docs/boards.md.
 #
+# cases: plain pinned
 # options: --timeout 3000
+# options/pinned: --cpu max,pauth=off --qemu-arg=-icount --qemu-arg=0
 
 if grep -qrs objdump /usr/lib/perf-core/tests/shell/coresight && ! command -v objdump; then
     skip "this perf's tests need --package binutils, and a --perf with symbols"
 fi
+if [ "$1" = pinned ]; then
+    pin 0
+    choose=-E
+else
+    choose=-Ev
+fi
+numbers=$(perf test list coresight 2>&1 | grep $choose 'callchain|trace data recording' | cut -d : -f 1)
 results=$PWD/results
+: >"$results"
 cd /tmp || exit
-perf test --verbose coresight >"$results" 2>&1 && status=0 || status=$?
+for number in $numbers; do
+    perf test --verbose "$number" >>"$results" 2>&1 || echo "$number: perf FAILED with status $?" >>"$results"
+done
 ! grep -E '^ *[0-9]+: .*FAILED' "$results" || exit 1
-[ "$status" = 0 ] || fail "perf test ended with status $status"
-grep -E '^ *[0-9]+: .*: Ok$' "$results" || skip "this perf has no CoreSight tests"
+! grep -E '^ *[0-9]+: .*: Skip' "$results" || skip "perf skipped a test, and the rest passed"
+grep -E '^ *[0-9]+: .*: Ok$' "$results" || skip "this perf has no such CoreSight test"
