@@ -10,6 +10,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#define BREACHES_SUMMARY "the guest broke a rule of the trace hardware"
+
 typedef struct Breaches {
     GPtrArray *list;
     /* Init has been asked about so many of them, and has answered for so many

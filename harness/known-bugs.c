@@ -45,7 +45,7 @@ static bool key_matches(GKeyFile *bugs, const char *name, const char *key,
     return suite_matches(patterns, text);
 }
 
-char *known_bugs_find(GKeyFile *bugs, const char *test, const char *reason)
+static char *explain(GKeyFile *bugs, const char *test, const char *reason)
 {
     g_auto(GStrv) names = g_key_file_get_groups(bugs, NULL);
 
@@ -56,4 +56,18 @@ char *known_bugs_find(GKeyFile *bugs, const char *test, const char *reason)
         }
     }
     return NULL;
+}
+
+char *known_bugs_find(GKeyFile *bugs, const char *test, char *const *reasons)
+{
+    char *name = NULL;
+
+    for (; *reasons; reasons++) {
+        g_free(name);
+        name = explain(bugs, test, *reasons);
+        if (!name) {
+            break;
+        }
+    }
+    return name;
 }

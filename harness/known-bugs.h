@@ -12,7 +12,10 @@
 /* Those that Linux @release has, which starts as "6.12" does. */
 GKeyFile *known_bugs_load(const char *release, GError **errp);
 
-/* The name of the one that makes @test fail for @reason, or NULL. */
-char *known_bugs_find(GKeyFile *bugs, const char *test, const char *reason);
+/*
+ * If each of the @reasons for which @test failed is a known bug's, the name of
+ * the last one's. Otherwise NULL.
+ */
+char *known_bugs_find(GKeyFile *bugs, const char *test, char *const *reasons);
 
 #endif

@@ -30,6 +30,7 @@ typedef struct Result {
 
 typedef struct Results {
     unsigned counts[VERDICT_COUNT];
+    unsigned own_faults;         /* the failures that were Sightline's */
     GString *properties, *cases; /* XML */
 } Results;
 

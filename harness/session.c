@@ -532,8 +532,7 @@ static void judge(Session *s, int wait_status)
              s->started ? "the command had finished" : "it had booted");
     }
     if (s->plan->options->strict && s->breaches->list->len) {
-        stop(s, STATUS_KERNEL_FAULT,
-             "the guest broke a rule of the trace hardware");
+        stop(s, STATUS_KERNEL_FAULT, BREACHES_SUMMARY);
     }
 }
 

@@ -6,6 +6,7 @@
  */
 
 #include "harness/test-case.h"
+#include "harness/breaches.h"
 #include "harness/command.h"
 #include "harness/paths.h"
 
@@ -71,18 +72,24 @@ static char *last_line(const char *path)
     return g_strdup(strrchr(text, '\n') ? strrchr(text, '\n') + 1 : text);
 }
 
-/* Its last line, after the first broken rule, which that would not name. */
-static char *reason_in_log(const char *path)
+/* Each broken rule, and then the last line unless it only sums those up. */
+static void add_reasons_in_log(GPtrArray *reasons, const char *path)
 {
     g_autofree char *last = last_line(path);
     g_autofree char *text = NULL;
-    const char *rule = g_file_get_contents(path, &text, NULL, NULL)
-                           ? strstr(text, "sightline: rule ")
-                           : NULL;
+    g_auto(GStrv) lines = g_strsplit(
+        g_file_get_contents(path, &text, NULL, NULL) ? text : "", "\n", -1);
+    bool has_rule = false;
 
-    return rule ? g_strdup_printf("%.*s; %s", (int)strcspn(rule, "\n"), rule,
-                                  last)
-                : g_steal_pointer(&last);
+    for (char **line = lines; *line; line++) {
+        if (g_str_has_prefix(*line, "sightline: rule ")) {
+            g_ptr_array_add(reasons, g_strdup(*line));
+            has_rule = true;
+        }
+    }
+    if (!has_rule || !g_str_has_suffix(last, BREACHES_SUMMARY)) {
+        g_ptr_array_add(reasons, g_steal_pointer(&last));
+    }
 }
 
 void test_case_add_options(GStrvBuilder *argv, const Board *board,
@@ -161,8 +168,8 @@ static char *check_recordings(const char *self, const char *dir)
 }
 
 bool test_case_run(const SuiteTest *test, const Board *board,
-                   char *const *options, const char *dir, Verdict *verdict,
-                   char **reason, GError **errp)
+                   char *const *options, const char *dir, TestOutcome *outcome,
+                   GError **errp)
 {
     g_autofree char *self = build_path("harness/sightline");
     g_auto(GStrv) argv = make_argv(self, test, board, options, dir);
@@ -171,31 +178,31 @@ bool test_case_run(const SuiteTest *test, const Board *board,
     g_autofree char *status_file = g_build_filename(dir, "status", NULL);
     int status = run_self((const char *const *)argv, log, errp);
     g_autofree char *script_status = last_line(status_file);
+    bool ended_badly = status >= STATUS_KERNEL_FAULT || !*script_status;
+    GPtrArray *reasons = g_ptr_array_new_null_terminated(1, g_free, true);
+    char *own = NULL;
 
+    *outcome = (TestOutcome){ .reasons = reasons,
+                              .own_fault = status == STATUS_OWN_FAULT };
     if (status < 0) {
         return false;
     }
-    *verdict = VERDICT_FAIL;
-    if (status >= STATUS_KERNEL_FAULT || !*script_status) {
-        g_autofree char *fault = reason_in_log(log);
-        g_autofree char *own = NULL;
-
-        if (g_str_equal(script_status, "0")) {
-            own = check_recordings(self, dir);
-        } else if (*script_status) {
-            own = last_line(output);
-        }
-        /* Both, so that a known warning does not hide another failure. */
-        *reason =
-            own ? g_strjoin("; ", own, fault, NULL) : g_steal_pointer(&fault);
-    } else if (!g_str_equal(script_status, "0")) {
-        *reason = last_line(output);
-        if (g_str_equal(script_status, SKIP_STATUS)) {
-            *verdict = VERDICT_SKIP;
-        }
+    if (g_str_equal(script_status, "0")) {
+        own = status && !ended_badly ? last_line(log)
+                                     : check_recordings(self, dir);
+    } else if (*script_status) {
+        own = last_line(output);
+    }
+    if (own) {
+        g_ptr_array_add(reasons, own);
+    }
+    if (ended_badly) {
+        add_reasons_in_log(reasons, log);
+    }
+    if (!ended_badly && g_str_equal(script_status, SKIP_STATUS)) {
+        outcome->verdict = VERDICT_SKIP;
     } else {
-        *reason = status ? last_line(log) : check_recordings(self, dir);
-        *verdict = *reason ? VERDICT_FAIL : VERDICT_PASS;
+        outcome->verdict = reasons->len ? VERDICT_FAIL : VERDICT_PASS;
     }
     return !interrupted || fail(errp, STATUS_SIGNAL + SIGINT, "interrupted");
 }

@@ -10,6 +10,14 @@
 #include "harness/results.h"
 #include "harness/suite.h"
 
+typedef struct TestOutcome {
+    Verdict verdict;
+    /* Each thing that went wrong, or why it was skipped. It ends with NULL. */
+    GPtrArray *reasons;
+    /* Sightline failed, so the test says nothing of the kernel. */
+    bool own_fault;
+} TestOutcome;
+
 /*
  * Add the user's @options, and those that every test's guest gets. @dir is the
  * directory that it may write to.
@@ -19,11 +27,10 @@ void test_case_add_options(GStrvBuilder *argv, const Board *board,
 
 /*
  * @options are the user's OPTIONS, and @dir is an empty directory for the
- * test's files. Unless it passes, @reason is set. False if it was interrupted
- * or could not be started.
+ * test's files. False if it was interrupted or could not be started.
  */
 bool test_case_run(const SuiteTest *test, const Board *board,
-                   char *const *options, const char *dir, Verdict *verdict,
-                   char **reason, GError **errp);
+                   char *const *options, const char *dir, TestOutcome *outcome,
+                   GError **errp);
 
 #endif

@@ -223,16 +223,20 @@ static bool run_test(const Request *r, const Board *board, GKeyFile *bugs,
     g_autofree char *bug = NULL;
     g_autoptr(GTimer) timer = g_timer_new();
     Result result = { .name = test->name, .dir = dir, .repeat = repeat };
-    bool ran = dir && test_case_run(test, board, r->shared, dir,
-                                    &result.verdict, &reason, errp);
+    TestOutcome outcome = { 0 };
+    bool ran =
+        dir && test_case_run(test, board, r->shared, dir, &outcome, errp);
+    g_autoptr(GPtrArray) reasons = outcome.reasons;
 
-    if (ran && result.verdict == VERDICT_FAIL && !r->fail_known) {
-        result.bug = bug = known_bugs_find(bugs, test->name, reason);
-        result.verdict = bug ? VERDICT_KNOWN : VERDICT_FAIL;
-    }
     if (ran) {
         result.seconds = g_timer_elapsed(timer, NULL);
-        result.reason = reason;
+        result.reason = reason = g_strjoinv("; ", (char **)reasons->pdata);
+        if (outcome.verdict == VERDICT_FAIL && !r->fail_known) {
+            bug = known_bugs_find(bugs, test->name, (char **)reasons->pdata);
+        }
+        result.bug = bug;
+        result.verdict = bug ? VERDICT_KNOWN : outcome.verdict;
+        results->own_faults += outcome.own_fault;
         results_add(results, &result);
     }
     if (dir && (!ran || (result.verdict != VERDICT_FAIL && !r->keep))) {
@@ -267,6 +271,9 @@ static int run_tests(const Request *r, const Options *options,
     say("%u passed, %u failed, %u skipped, %u met known bugs",
         counts[VERDICT_PASS], counts[VERDICT_FAIL], counts[VERDICT_SKIP],
         counts[VERDICT_KNOWN]);
+    if (results.own_faults && results.own_faults == counts[VERDICT_FAIL]) {
+        return STATUS_OWN_FAULT;
+    }
     return (counts[VERDICT_PASS] || counts[VERDICT_KNOWN]) &&
                    !counts[VERDICT_FAIL]
                ? STATUS_OK

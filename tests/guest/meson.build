@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 guest_common = declare_dependency(
-  link_with: static_library('common', 'common.c', 'gdb.c',
-                            '../../harness/paths.c',
+  link_with: static_library('common', 'common.c', 'gdb.c', 'shell.c',
+                            '../../harness/known-bugs.c',
+                            '../../harness/paths.c', '../../harness/suite.c',
                             dependencies: glib,
                             include_directories: top_include),
   include_directories: top_include,

@@ -4,6 +4,7 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
+#include "harness/known-bugs.h"
 #include "tests/guest/common.h"
 
 static void test_choice(void)
@@ -53,11 +54,48 @@ static void test_fail(void)
         "grep -q 'coresight_trbe is blacklisted' failed/probe-*/console");
 }
 
+/* For git bisect, this says nothing of the kernel. */
+static void test_own_fault(void)
+{
+    GSubprocess *process =
+        start_sightline(ARGS("test", "--out=killed", "perf-tests/plain"));
+    g_autoptr(Outcome) o = NULL;
+
+    assert_script("until [ -e killed/*/output ]; do sleep 0.1; done\n"
+                  "pkill -KILL -f \"^[^ ]*/qemu-system.*$PWD/killed/\"");
+    o = finish(process, NULL);
+    assert_status(o, 125);
+    assert_contains(o->out, "# sightline: QEMU was killed by SIGKILL\n");
+}
+
+static void assert_bug(const char *release, const char *const *reasons,
+                       const char *expected)
+{
+    g_autoptr(GKeyFile) bugs = known_bugs_load(release, NULL);
+    g_autofree char *bug =
+        known_bugs_find(bugs, "exclusive/tmc_etr0", (char *const *)reasons);
+
+    g_assert_cmpstr(bug, ==, expected);
+}
+
+static void test_known_bugs(void)
+{
+    const char *known = "holder.data holds no trace";
+    const char *other = "sightline: the guest kernel warned: BUG: KASAN";
+
+    assert_bug("6.12.117+deb13", ARGS(known), "catu-left-enabled");
+    assert_bug("7.3-arm64", ARGS(known), NULL);
+    assert_bug("6.12", ARGS(known, other), NULL);
+    assert_bug("6.12", ARGS(other, known), NULL);
+}
+
 int main(int argc, char **argv)
 {
     guest_test_init(&argc, &argv);
     g_test_add_func("/suite/choice", test_choice);
     g_test_add_func("/suite/pass", test_pass);
     g_test_add_func("/suite/fail", test_fail);
+    g_test_add_func("/suite/own-fault", test_own_fault);
+    g_test_add_func("/suite/known-bugs", test_known_bugs);
     return g_test_run();
 }
