@@ -93,7 +93,8 @@ static void start(Guest *guest, const Setup *setup)
     }
     g_strv_builder_add(args, "sh");
     guest_start(guest, setup->stock ? STOCK_BUILD : NULL, args);
-    guest_run(guest, PREPARE);
+    guest_type(guest, PREPARE);
+    guest_wait(guest);
 }
 
 /* A monitor that has counted nothing would look quick. */

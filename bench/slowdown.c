@@ -14,11 +14,21 @@
 #include <json-glib/json-glib.h>
 #include <stdio.h>
 
+/* What a set-up's perf.data must hold. */
+typedef enum Keeps {
+    KEEPS_NO_TRACE,
+    /* Snapshots, in which a filter may have left nothing */
+    KEEPS_FILTERED,
+    KEEPS_SNAPSHOTS,
+    KEEPS_ALL,
+} Keeps;
+
 typedef struct Setup {
     const char *name;
     const char *board;
-    /* The options of perf record, or NULL for no trace. */
+    /* The options of perf record, or NULL for no perf. */
     const char *record;
+    Keeps keeps;
     const char *qemu_build;
 } Setup;
 
@@ -32,18 +42,21 @@ static const Setup setups[] = {
     /* The same again: how far it is from 1 is the method's own error. */
     { "control", "virt", .qemu_build = STOCK_BUILD },
     /* What perf -a costs the guest with no trace at all. */
-    { "dummy", "virt", "-a --switch-events -e dummy", STOCK_BUILD },
+    { "dummy", "virt", "-a --switch-events -e dummy",
+      .qemu_build = STOCK_BUILD },
     { "off", "trbe" },
-    { "trbe", "trbe", "-a " SNAPSHOT(PLAIN) },
+    { "trbe", "trbe", "-a " SNAPSHOT(PLAIN), KEEPS_SNAPSHOTS },
     /* Here the guest's driver has work to do at each fork and task switch. */
-    { "command", "trbe", SNAPSHOT(PLAIN) },
-    { "etr", "etm4", "-a " SNAPSHOT(PLAIN) },
-    { "rich", "trbe", "-a " SNAPSHOT("timestamp=1,contextid,retstack") },
-    { "cycles", "trbe", "-a " SNAPSHOT(PLAIN ",cycacc") },
-    { "strobing", "trbe", "-a " SNAPSHOT(PLAIN ",autofdo") },
+    { "command", "trbe", SNAPSHOT(PLAIN), KEEPS_SNAPSHOTS },
+    { "etr", "etm4", "-a " SNAPSHOT(PLAIN), KEEPS_SNAPSHOTS },
+    { "rich", "trbe", "-a " SNAPSHOT("timestamp=1,contextid,retstack"),
+      KEEPS_SNAPSHOTS },
+    { "cycles", "trbe", "-a " SNAPSHOT(PLAIN ",cycacc"), KEEPS_SNAPSHOTS },
+    { "strobing", "trbe", "-a " SNAPSHOT(PLAIN ",autofdo"), KEEPS_SNAPSHOTS },
     { "filter", "trbe",
-      "-a " SNAPSHOT(PLAIN) " --filter 'filter kernel_restart'" },
-    { "file", "trbe", "-m,16M --realtime=1 -e cs_etm//u" },
+      "-a " SNAPSHOT(PLAIN) " --filter 'filter kernel_restart'",
+      KEEPS_FILTERED },
+    { "file", "trbe", "-m,16M --realtime=1 -e cs_etm//u", KEEPS_ALL },
 };
 
 #define MAX_COLUMNS (2 * G_N_ELEMENTS(setups))
@@ -105,7 +118,7 @@ static void choose(void)
 
 static bool takes_snapshots(const Setup *setup)
 {
-    return setup->record && strstr(setup->record, "--snapshot");
+    return setup->keeps == KEEPS_FILTERED || setup->keeps == KEEPS_SNAPSHOTS;
 }
 
 /* The workloads run in a shell that is perf's command. */
@@ -148,7 +161,7 @@ static uint64_t check_trace(const char *path, const Setup *setup)
             bytes += c->size;
         }
     }
-    check(bytes || strstr(setup->record, "--filter"), "nothing was traced");
+    check(bytes || setup->keeps == KEEPS_FILTERED, "nothing was traced");
     return bytes;
 }
 
@@ -168,7 +181,7 @@ static void stop(Guest *guest, int column, bool decodable)
     g_autofree char *path = g_strdup_printf("%d", column);
 
     g_strfreev(guest_stop(guest));
-    if (c->setup.record && strstr(c->setup.record, "cs_etm")) {
+    if (c->setup.keeps != KEEPS_NO_TRACE) {
         uint64_t bytes = check_trace(path, &c->setup);
 
         if (decodable && bytes) {

@@ -11,32 +11,11 @@
 #define BENCH_TURNS_H
 
 #include "harness/config.h"
-#include "tests/guest/common.h"
-
-#include <time.h>
+#include "tests/guest/shell.h"
 
 #define STOCK_BUILD BUILD_DIR "/../stock/build"
 
-/* A "sightline run" whose command is a shell. */
-typedef struct Guest {
-    GSubprocess *process;
-    GDataInputStream *output;
-    char *pid_file;
-    pid_t qemu;
-    clockid_t cpu_time;
-} Guest;
-
-/* Exits unless @good. */
-void check(bool good, const char *what);
-
-/* @args follow "run". @qemu_build is NULL for our own QEMU. */
-void guest_start(Guest *guest, const char *qemu_build, GStrvBuilder *args);
-
-/* Give the shell a command, which must succeed and print nothing. */
-void guest_type(Guest *guest, const char *command);
-void guest_wait(Guest *guest);
-
-/* Both of those. Returns QEMU's CPU time, if it is not the first command. */
+/* Type a command and wait. Returns the CPU time that QEMU took. */
 double guest_run(Guest *guest, const char *command);
 
 /*
@@ -45,9 +24,6 @@ double guest_run(Guest *guest, const char *command);
  */
 void guests_run_in_slices(Guest *guests, int count, const char *command,
                           double *seconds);
-
-/* End the shell. Returns the lines that were printed since the last command. */
-char **guest_stop(Guest *guest);
 
 /* So that no set-up is always the first, or always follows the same one. */
 void insert_at_random(int *order, int *count, int setup);

@@ -28,7 +28,7 @@ typedef struct EtmLogEntry {
     uint64_t link;
 } EtmLogEntry;
 
-/* All zeros is an empty log. */
+/* It starts as zeros, and etm_log_clear() must come before any branch. */
 typedef struct EtmLog {
     /*
      * The next atom's index in @not_taken. It counts down, and the log is full

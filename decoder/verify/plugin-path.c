@@ -37,13 +37,6 @@ uint64_t read_register(Cpu *cpu, Register name)
     return GUINT64_FROM_LE(value);
 }
 
-/* Protected KVM has a stage 2 for its host as well, with VMID 0. */
-static bool runs_guest(Cpu *cpu, unsigned el)
-{
-    return el < 2 && read_register(cpu, REG_HCR) & HCR_VM &&
-           read_register(cpu, REG_VTTBR) >> VTTBR_VMID_SHIFT;
-}
-
 /* Writing the path */
 
 static void put_word(Cpu *cpu, uint32_t word)
@@ -138,14 +131,16 @@ static Task *context_task(const RefContext *context)
 /* The CPU is at PC and level EL, and its context may have changed. */
 static void update_context(Cpu *cpu, unsigned el, uint64_t pc)
 {
-    bool in_guest = runs_guest(cpu, el);
+    uint64_t hcr = read_register(cpu, REG_HCR);
+    /* Protected KVM has a stage 2 for its host as well, with VMID 0. */
+    bool in_guest = el < 2 && hcr & HCR_VM &&
+                    read_register(cpu, REG_VTTBR) >> VTTBR_VMID_SHIFT;
     RefContext context = {
         .contextidr_el1 = read_register(cpu, REG_CONTEXTIDR_EL1),
         .contextidr_el2 = read_register(cpu, REG_CONTEXTIDR_EL2),
         .order = g_atomic_int_add(&context_order, 1),
         .el = el,
-        .flags = (read_register(cpu, REG_HCR) & HCR_E2H ? REF_E2H : 0) |
-                 (in_guest ? REF_IN_GUEST : 0) |
+        .flags = (hcr & HCR_E2H ? REF_E2H : 0) | (in_guest ? REF_IN_GUEST : 0) |
                  (read_register(cpu, REG_CNTVOFF) ? REF_TIME_OFFSET : 0),
     };
     Task *task = context_task(&context);

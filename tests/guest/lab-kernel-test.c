@@ -132,15 +132,15 @@ static void test_mtpmr(void)
     }
 }
 
-static void run_for_coverage(const char *kind, const char *const *args)
+static void run_for_coverage(const char *tree, const char *out,
+                             const char *const *args)
 {
-    g_autofree char *tree = build(ARGS(BUILD_KERNEL, kind));
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_autoptr(Outcome) o = NULL;
     g_auto(GStrv) all = NULL;
 
     g_strv_builder_add_many(builder, "test", "--kernel", tree, MEMORY,
-                            "--exclude=perf-tests", "--keep", "--out", kind,
+                            "--exclude=perf-tests", "--keep", "--out", out,
                             NULL);
     g_strv_builder_addv(builder, (const char **)args);
     all = g_strv_builder_end(builder);
@@ -149,11 +149,11 @@ static void run_for_coverage(const char *kind, const char *const *args)
     assert_status(o, 0);
 }
 
-static void assert_coverage(const char *kind, const char *const *files)
+static void assert_coverage(const char *tree, const char *out,
+                            const char *const *files)
 {
-    g_autofree char *tree = build(ARGS(BUILD_KERNEL, kind));
     g_autoptr(Outcome) report = finish(
-        start_program(ARGS(SOURCE_DIR "/scripts/coverage", tree, kind)), NULL);
+        start_program(ARGS(SOURCE_DIR "/scripts/coverage", tree, out)), NULL);
 
     g_printerr("%s", report->out);
     assert_status(report, 0);
@@ -167,21 +167,27 @@ static void assert_coverage(const char *kind, const char *const *files)
 
 static void test_coresight_coverage(void)
 {
-    run_for_coverage("lab", ARGS("--board=soc"));
-    run_for_coverage("lab", ARGS("--board=etm4"));
+    g_autofree char *tree = build(ARGS(BUILD_KERNEL, "lab"));
+
+    run_for_coverage(tree, "lab", ARGS("--board=soc"));
+    run_for_coverage(tree, "lab", ARGS("--board=etm4"));
     /* Under ACPI, other drivers bind. */
-    run_for_coverage("lab", ARGS("--board=soc", "--acpi", "probe", "reload",
-                                 "sysfs-sink/tmc_etr0"));
-    assert_coverage("lab", ARGS("coresight-trbe.c", "coresight-etm4x-core.c",
-                                "coresight-tmc-core.c", "coresight-tmc-etf.c",
-                                "coresight-tmc-etr.c"));
+    run_for_coverage(tree, "lab",
+                     ARGS("--board=soc", "--acpi", "probe", "reload",
+                          "sysfs-sink/tmc_etr0"));
+    assert_coverage(tree, "lab",
+                    ARGS("coresight-trbe.c", "coresight-etm4x-core.c",
+                         "coresight-tmc-core.c", "coresight-tmc-etf.c",
+                         "coresight-tmc-etr.c"));
 }
 
 static void test_e500_coverage(void)
 {
-    run_for_coverage("e500", ARGS("--board=e5500"));
-    run_for_coverage("e500", ARGS("--board=e6500"));
-    assert_coverage("e500", ARGS("core-fsl-emb.c"));
+    g_autofree char *tree = build(ARGS(BUILD_KERNEL, "e500"));
+
+    run_for_coverage(tree, "e500", ARGS("--board=e5500"));
+    run_for_coverage(tree, "e500", ARGS("--board=e6500"));
+    assert_coverage(tree, "e500", ARGS("core-fsl-emb.c"));
 }
 
 int main(int argc, char **argv)

@@ -9,6 +9,7 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
+#include "tests/guest/shell.h"
 #include "tests/guest/verify-common.h"
 
 #define WORK "for i in 1 2 3 4; do ./workload calls 30000 & done; wait"
@@ -61,15 +62,14 @@ static char *count_instructions(const char *input)
 }
 
 /* Without the guest's RAM and the translated code, which have fixed sizes. */
-static guint64 qemu_memory(GSubprocess *guest)
+static guint64 qemu_memory(const Guest *guest)
 {
+    g_autofree char *script = g_strdup_printf(
+        "pmap -x %d | awk '/anon/ && $2 < 500000 && $5 !~ /x/ { n += $3 }"
+        "END { print n }'",
+        guest->qemu);
     g_autoptr(Outcome) o =
-        finish(start_program(ARGS(
-                   "sh", "-c",
-                   ("pmap -x $(pgrep -P $0) | awk '/anon/ && "
-                    "$2 < 500000 && $5 !~ /x/ { n += $3 } END { print n }'"),
-                   g_subprocess_get_identifier(guest))),
-               NULL);
+        finish(start_program(ARGS("sh", "-c", script)), NULL);
     guint64 kib = g_ascii_strtoull(o->out, NULL, 10);
 
     g_assert_cmpuint(kib, >, 0);
@@ -81,50 +81,41 @@ static guint64 qemu_memory(GSubprocess *guest)
 static void test_soak(void)
 {
     g_autoptr(GTimer) timer = NULL;
-    g_autoptr(GDataInputStream) replies = NULL;
-    g_autoptr(Outcome) end = NULL;
+    g_autoptr(GStrvBuilder) args = g_strv_builder_new();
     g_autofree char *expected = NULL;
     guint64 warm = 0, last = 0;
-    GSubprocess *guest;
+    Guest guest;
     unsigned sessions;
 
     verify("--board=soc", "--cpus=4", "--out=proof", "sh", "-c", WORK);
     expected = count_instructions("proof/perf.data");
-    guest = start_sightline(
-        ARGS("run", "--board=soc", "--cpus=4",
-             "--env=record=perf record -q -N -B --no-bpf-event", "bash", "-e"));
-    replies = g_data_input_stream_new(g_subprocess_get_stdout_pipe(guest));
-    g_filter_input_stream_set_close_base_stream(G_FILTER_INPUT_STREAM(replies),
-                                                false);
+    g_strv_builder_add_many(args, "--board=soc", "--cpus=4",
+                            "--env=record=perf record -q -N -B --no-bpf-event",
+                            "bash", "-e", NULL);
+    guest_start(&guest, NULL, args);
 
     timer = g_timer_new();
     for (sessions = 0; g_timer_elapsed(timer, NULL) < 60 * minutes;
          sessions++) {
-        const char *before = PICK(unchecked), *options = PICK(checked);
-        g_autofree char *reply = NULL;
+        g_autofree char *command =
+            g_strdup_printf("%s; $record -m,8M %s sh -c '" WORK "'",
+                            PICK(unchecked), PICK(checked));
         g_autofree char *counts = NULL;
 
-        g_output_stream_printf(
-            g_subprocess_get_stdin_pipe(guest), NULL, NULL, NULL,
-            "%s; $record -m,8M %s sh -c '" WORK "'; echo\n", before, options);
-        reply = g_data_input_stream_read_line(replies, NULL, NULL, NULL);
-        g_test_message("%s; %s", before, options);
-        if (!reply) {
-            break;
-        }
+        g_test_message("%s", command);
+        guest_type(&guest, command);
+        guest_wait(&guest);
         counts = count_instructions("perf.data");
         g_assert_cmpstr(counts, ==, expected);
-        last = qemu_memory(guest);
+        last = qemu_memory(&guest);
         if (g_timer_elapsed(timer, NULL) < 20 * minutes) {
             warm = MAX(warm, last);
         }
     }
-    end = finish(guest, NULL);
-    assert_status(end, 0);
+    g_strfreev(guest_stop(&guest));
     g_test_message("%u pairs of sessions; QEMU had %" G_GUINT64_FORMAT
                    " KiB after a third, and %" G_GUINT64_FORMAT " at the end",
                    sessions, warm, last);
-    g_assert_cmpfloat(g_timer_elapsed(timer, NULL), >=, 60 * minutes);
     g_assert_cmpuint(last, <=, warm + MAX_GROWTH_KIB);
 }
 
