@@ -40,12 +40,17 @@ static inline bool isar_feature_aa64_trf(const ARMISARegisters *id)
 
 uint32_t arm_trace_leave_window(CPUARMState *env);
 
+static inline bool arm_trace_in_window(const TracePort *port, vaddr pc)
+{
+    return likely(!port->watch) || pc - port->window_start < port->window_size;
+}
+
 /* The flags that say how the block at @pc must be instrumented. */
 static inline uint32_t arm_trace_tb_flags(CPUARMState *env, vaddr pc)
 {
     const TracePort *port = &env->trace;
 
-    if (unlikely(port->watch) && pc - port->window_start >= port->window_size) {
+    if (!arm_trace_in_window(port, pc)) {
         return arm_trace_leave_window(env) << R_TBFLAG_ANY_TRACE_SHIFT;
     }
     return port->tb_mode << R_TBFLAG_ANY_TRACE_SHIFT;

@@ -9,9 +9,11 @@
  */
 
 #include "qemu/osdep.h"
+#include "exec/plugin-gen.h"
 #include "hw/coresight/trace-unit.h"
 #include "target/arm/tcg/translate.h"
 #include "target/arm/tcg/translate-a32.h"
+#include "tcg/tcg-internal.h"
 
 #define HELPER_H "target/arm/coresight/helper.h"
 #include "exec/helper-proto.h.inc"
@@ -31,6 +33,8 @@ void arm_trace_init_disas(DisasContext *s, CPUARMState *env, TCGv_i64 pc64,
         .wfx_is_p0 = mode && env->trace.unit->design.wfx_is_p0,
         .timed = mode & TRACE_MODE_TIMED,
         .mode = mode & TRACE_MODE_MASK,
+        .quick_look_up =
+            s->aarch64 && tb_cflags(s->base.tb) == env_cpu(env)->tcg_cflags,
         .pc64 = pc64,
         .pc32 = pc32,
     };
@@ -235,6 +239,22 @@ static void gen_log(DisasContext *s, unsigned p0, int64_t diff)
     }
 }
 
+/* Where the translator would look the next block up, do it more quickly. */
+static void gen_look_up(DisasContext *s, unsigned p0, int64_t diff)
+{
+    TCGv_ptr code;
+
+    if (!s->trace.quick_look_up ||
+        (!(p0 & ETM_P0_INDIRECT) &&
+         translator_use_goto_tb(&s->base, s->pc_curr + diff))) {
+        return;
+    }
+    code = tcg_temp_new_ptr();
+    plugin_gen_disable_mem_helpers();
+    gen_helper_trace_look_up(code, tcg_env);
+    tcg_gen_op1(INDEX_op_goto_ptr, TCG_TYPE_PTR, tcgv_ptr_arg(code));
+}
+
 /*
  * The marked instruction is done, and the next block is to follow directly.
  * Unless the branch is indirect, that block is @diff bytes away.
@@ -251,6 +271,7 @@ static void gen_p0(DisasContext *s, unsigned p0, int64_t diff)
                             use_label(&s->trace.unchained_exit));
     } else if (loggable) {
         gen_log(s, p0, diff);
+        gen_look_up(s, p0, diff);
     } else {
         /* That closes the log, so the chain must end here. */
         gen_call_unit(s, p0);

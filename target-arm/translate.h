@@ -18,6 +18,8 @@ typedef struct ARMTraceDisas {
     bool has_unit;
     bool wfx_is_p0;
     bool timed;
+    /* The block may use helper_trace_look_up(). */
+    bool quick_look_up;
     TraceMode mode;
     /* The translator's PC, for its execution state. */
     TCGv_i64 pc64;
