@@ -17,7 +17,6 @@ static const struct {
 } exceptions[] = {
     { "--strict -- true", 123 },
     /* These take long or need a person. The test that is named has them. */
-    { "perf test coresight", NOT_RUN }, /* perf-suite */
     { "--gdb", NOT_RUN },               /* run */
     { "--fail-known", NOT_RUN },        /* lab-kernel */
     { "scripts/coverage", NOT_RUN },    /* lab-kernel */
