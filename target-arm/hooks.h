@@ -48,12 +48,16 @@ static inline bool arm_trace_in_window(const TracePort *port, vaddr pc)
 /* The flags that say how the block at @pc must be instrumented. */
 static inline uint32_t arm_trace_tb_flags(CPUARMState *env, vaddr pc)
 {
+#ifdef CONFIG_USER_ONLY
+    return 0;
+#else
     const TracePort *port = &env->trace;
 
     if (!arm_trace_in_window(port, pc)) {
         return arm_trace_leave_window(env) << R_TBFLAG_ANY_TRACE_SHIFT;
     }
     return port->tb_mode << R_TBFLAG_ANY_TRACE_SHIFT;
+#endif
 }
 
 #endif

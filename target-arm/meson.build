@@ -1,11 +1,13 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
-arm_system_ss.add(when: 'CONFIG_CORESIGHT', if_true: files(
+arm_ss.add(when: 'CONFIG_CORESIGHT', if_false: files('stubs.c'), if_true: files(
   'buffer.c',
   'context.c',
   'cpu.c',
+  'sysregs.c',
+))
+arm_ss.add(when: ['CONFIG_CORESIGHT', 'CONFIG_TCG'], if_true: files(
   'look-up.c',
   'psci.c',
-  'sysregs.c',
   'translate.c',
 ))

@@ -12,6 +12,11 @@
 
 #include "cpu.h"
 
+#if defined(CONFIG_USER_ONLY) || !defined(CONFIG_TCG)
+#define e500_pmu_create(cpu) ((void)0)
+#define e500_pmu_input_raised(env, irq) ((void)0)
+#define E500_PMU_HOOK(hook, env, ...) ((void)0)
+#else
 /* Give a realized CPU its monitor, if the accelerator is TCG. */
 void e500_pmu_create(PowerPCCPU *cpu);
 
@@ -25,6 +30,7 @@ void e500_pmu_input_raised(CPUPPCState *env, int irq);
             e500_pmu_on_##hook(env, ##__VA_ARGS__);                            \
         }                                                                      \
     } while (0)
+#endif
 
 /* The CPU stops running for now. */
 void e500_pmu_on_exit(CPUPPCState *env);

@@ -11,6 +11,17 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
+#ifdef CONFIG_USER_ONLY
+static bool trans_MFPMR(DisasContext *ctx, arg_X *a)
+{
+    return false;
+}
+
+static bool trans_MTPMR(DisasContext *ctx, arg_X *a)
+{
+    return false;
+}
+#else
 #define E500_TALLY offsetof(CPUPPCState, e500_tally)
 
 static bool e500_wants(DisasContext *ctx, int hflag)
@@ -236,3 +247,4 @@ static void gen_e500_tb_end(DisasContext *ctx)
         e500_mark_branch();
     }
 }
+#endif

@@ -19,4 +19,9 @@ foreach release : ['bookworm', 'trixie']
        suite: 'full', timeout: 7200)
 endforeach
 
+foreach kind : ['emulators', 'kvm']
+  test('other-' + kind, files('other-targets'), args: kind,
+       suite: 'full', timeout: 7200)
+endforeach
+
 test('upstream-virt', files('upstream-virt'), suite: 'full', timeout: 7200)
