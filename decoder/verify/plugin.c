@@ -87,6 +87,23 @@ static void classify_a64(Block *block, uint32_t last)
     block->direct = !indirect && !block->sets_context && !block->calls_firmware;
 }
 
+/* B, BL, CBZ and CBNZ. Many other instructions can write the PC. */
+static bool is_direct_aarch32(const Block *block, uint32_t last)
+{
+    uint16_t first = last, second = last >> 16;
+
+    if (block->ref.isa == REF_A32) {
+        return (last & 0x0e000000) == 0x0a000000 && last >> 28 != 0xf;
+    }
+    if (block->last_size == 2) {
+        return (first >= 0xd000 && first < 0xde00) ||
+               (first & 0xf800) == 0xe000 || (first & 0xf500) == 0xb100;
+    }
+    return (first & 0xf800) == 0xf000 &&
+           ((second & 0x9000) == 0x9000 ||
+            ((second & 0xd000) == 0x8000 && (first & 0x380) != 0x380));
+}
+
 static void add_block(Block *block, struct qemu_plugin_tb *tb)
 {
     g_mutex_lock(&lock);
@@ -133,6 +150,9 @@ static void translate(qemu_plugin_id_t id, struct qemu_plugin_tb *tb)
         classify_a64(block, insn_opcode(last_insn(tb)));
     }
     add_block(block, tb);
+    if (block->ref.isa != REF_A64) {
+        block->direct = is_direct_aarch32(block, insn_opcode(last_insn(tb)));
+    }
 
     qemu_plugin_register_vcpu_tb_exec_cb(tb, enter_block, QEMU_PLUGIN_CB_R_REGS,
                                          block);

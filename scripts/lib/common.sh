@@ -7,7 +7,7 @@
 set -euo pipefail
 shopt -s inherit_errexit
 
-top=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
+top=$(cd "${BASH_SOURCE[0]%/*}/../.." && pwd -P)
 cache=$(realpath -m "${SIGHTLINE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/sightline}")
 
 say()

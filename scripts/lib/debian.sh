@@ -5,7 +5,7 @@
 # state that leaves the host's own alone.
 
 # shellcheck source=scripts/lib/common.sh
-source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
+source "${BASH_SOURCE[0]%/*}/common.sh"
 
 # The release that has QEMU 10.0, and that guests are made of.
 debian_suite=trixie

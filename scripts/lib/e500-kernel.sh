@@ -6,7 +6,7 @@
 # kernel.sh describes, without modules.
 
 # shellcheck source=scripts/lib/kernel.sh
-source "$(dirname "${BASH_SOURCE[0]}")/kernel.sh"
+source "${BASH_SOURCE[0]%/*}/kernel.sh"
 
 cross=powerpc-linux-gnu
 e500_cache=$cache/e500

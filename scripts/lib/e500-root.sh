@@ -5,7 +5,7 @@
 # PowerPC but the cross compiler's C library, so the rest is built from source.
 
 # shellcheck source=scripts/lib/e500-kernel.sh
-source "$(dirname "${BASH_SOURCE[0]}")/e500-kernel.sh"
+source "${BASH_SOURCE[0]%/*}/e500-kernel.sh"
 
 cross_cc="ccache $cross-gcc"
 

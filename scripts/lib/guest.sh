@@ -4,7 +4,7 @@
 # Parts of guests that are made of Debian's packages.
 
 # shellcheck source=scripts/lib/debian.sh
-source "$(dirname "${BASH_SOURCE[0]}")/debian.sh"
+source "${BASH_SOURCE[0]%/*}/debian.sh"
 
 guests=$cache/guests
 

@@ -10,7 +10,7 @@
 #              uncompressed, as modules/early/NAME.ko
 
 # shellcheck source=scripts/lib/guest.sh
-source "$(dirname "${BASH_SOURCE[0]}")/guest.sh"
+source "${BASH_SOURCE[0]%/*}/guest.sh"
 
 PATH=$PATH:/usr/sbin
 

@@ -4,7 +4,7 @@
 # Build QEMU 10.0: with Sightline laid over it, or stock for comparison.
 
 # shellcheck source=scripts/lib/debian.sh
-source "$(dirname "${BASH_SOURCE[0]}")/debian.sh"
+source "${BASH_SOURCE[0]%/*}/debian.sh"
 
 qemu_targets=(aarch64 ppc ppc64)
 

@@ -5,7 +5,7 @@
 # it takes neither root's rights nor an emulator.
 
 # shellcheck source=scripts/lib/guest.sh
-source "$(dirname "${BASH_SOURCE[0]}")/guest.sh"
+source "${BASH_SOURCE[0]%/*}/guest.sh"
 
 base_packages=(
     base-files base-passwd bash bsdextrautils coreutils dash diffutils findutils

@@ -1,10 +1,17 @@
 /*
- * A machine that is past a limit is refused at once.
+ * A large machine boots and traces, and one past a limit is refused at once.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
-#include "tests/guest/common.h"
+#include "tests/guest/verify-common.h"
+
+/* Each CPU runs a part of the command, so each is traced. */
+static void test_many_cpus(const void *board)
+{
+    verify("--board", board, "--cpus=128", "--timeout=1200", "--", "sh", "-ec",
+           "for cpu in $(seq 0 127); do taskset -c $cpu true; done");
+}
 
 static void assert_refused(const char *board, const char *option,
                            const char *cause)
@@ -27,7 +34,9 @@ static void test_refusals(void)
 
 int main(int argc, char **argv)
 {
-    guest_test_init(&argc, &argv);
+    verify_test_init(&argc, &argv);
+    g_test_add_data_func("/limits/128-cpus/trbe", "trbe", test_many_cpus);
+    g_test_add_data_func("/limits/128-cpus/etm4", "etm4", test_many_cpus);
     g_test_add_func("/limits/refusals", test_refusals);
     return g_test_run();
 }
