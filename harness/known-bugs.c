@@ -5,14 +5,11 @@
  */
 
 #include "harness/known-bugs.h"
-#include "harness/paths.h"
-#include "harness/suite.h"
 
 #include <string.h>
 
-GKeyFile *known_bugs_load(const char *release, GError **errp)
+GKeyFile *known_bugs_load(const char *path, const char *release, GError **errp)
 {
-    g_autofree char *path = source_path(SUITE_DIR "/known-bugs.ini");
     g_autofree char *version =
         g_strndup(release, strspn(release, "0123456789."));
     g_autoptr(GKeyFile) bugs = g_key_file_new();

@@ -250,7 +250,8 @@ static int run_tests(const Request *r, const Options *options,
 {
     g_autoptr(GError) error = NULL;
     g_auto(Results) results = { 0 };
-    g_autoptr(GKeyFile) bugs = known_bugs_load(lines[0], &error);
+    g_autofree char *path = source_path(KNOWN_BUGS_FILE);
+    g_autoptr(GKeyFile) bugs = known_bugs_load(path, lines[0], &error);
     const unsigned *counts = results.counts;
 
     if (!bugs) {

@@ -26,10 +26,10 @@ const void *HELPER(trace_look_up)(CPUARMState *env)
     const CPUJumpCache *cache = cs->tb_jmp_cache;
     unsigned slot = tb_jmp_cache_hash_func(pc);
     const TranslationBlock *tb = qatomic_read(&cache->array[slot].tb);
-    uint32_t flags =
-        env->hflags.flags | env->trace.tb_mode << R_TBFLAG_ANY_TRACE_SHIFT;
-    uint64_t flags2 =
-        env->hflags.flags2 | env->btype << R_TBFLAG_A64_BTYPE_SHIFT;
+    uint32_t flags = env->hflags.flags | env->trace.tb_mode
+                                             << R_TBFLAG_ANY_TRACE_SHIFT;
+    uint64_t flags2 = env->hflags.flags2 | env->btype
+                                               << R_TBFLAG_A64_BTYPE_SHIFT;
 
     if (likely(tb && cache->array[slot].pc == pc && tb->flags == flags &&
                tb->cs_base == flags2 && tb_cflags(tb) == cs->tcg_cflags &&

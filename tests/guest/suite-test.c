@@ -4,6 +4,7 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
+#include "harness/config.h"
 #include "harness/known-bugs.h"
 #include "tests/guest/common.h"
 
@@ -71,7 +72,8 @@ static void test_own_fault(void)
 static void assert_bug(const char *release, const char *const *reasons,
                        const char *expected)
 {
-    g_autoptr(GKeyFile) bugs = known_bugs_load(release, NULL);
+    g_autoptr(GKeyFile) bugs =
+        known_bugs_load(SOURCE_DIR "/" KNOWN_BUGS_FILE, release, NULL);
     g_autofree char *bug =
         known_bugs_find(bugs, "exclusive/tmc_etr0", (char *const *)reasons);
 

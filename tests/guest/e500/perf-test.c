@@ -48,13 +48,19 @@ static double number(const char *line)
 #define assert_near(value, expected, fraction)                                 \
     g_assert_cmpfloat_with_epsilon(value, expected, (expected) * (fraction))
 
-/* The arguments are of one length and nothing is random: only the loop grows */
+/*
+ * The arguments are of one length and nothing is random: only the loop grows.
+ * But an interrupt can fail a stwcx. in the C library, which then runs a few
+ * more instructions. So of three runs, each on one line, the shortest counts.
+ */
 static void test_loop(void)
 {
-    g_auto(GStrv) lines = run_script(
-        "echo 0 >/proc/sys/kernel/randomize_va_space\n"
-        "for n in 1000000 9000000; do\n" STAT
-        "-e instructions:u,branches:u,cycles:u ./workload loop $n; done");
+    g_auto(GStrv) lines =
+        run_script("echo 0 >/proc/sys/kernel/randomize_va_space\n"
+                   "for n in 1000000 9000000; do for i in 1 2 3; do\n" STAT
+                   "-e instructions:u,branches:u,cycles:u ./workload loop $n |"
+                   "    cut -d, -f1 | xargs\n"
+                   "done | sort -n | head -n 1 | tr ' ' '\\n'; done");
 
     g_assert_cmpfloat(number(lines[3]) - number(lines[0]), ==, 4 * 8000000);
     g_assert_cmpfloat(number(lines[4]) - number(lines[1]), ==, 2 * 8000000);
