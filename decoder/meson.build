@@ -6,6 +6,7 @@ decoder_sources = files(
   'code/kernel.c',
   'code/lines.c',
   'code/space.c',
+  'code/switches.c',
   'code/symbols.c',
   'code/tasks.c',
   'engine/decoder.c',

@@ -29,10 +29,9 @@ SlElement *flow_add(Flow *flow, SlElementKind kind, uint64_t offset)
     return element;
 }
 
-static const Task *next_exec(const Flow *flow)
+static const Task *next_exec(const Flow *flow, const Task *task)
 {
-    const Task *task = flow->task->later;
-
+    task = task->later;
     while (task && !task->execs && task->time <= flow->chunk->end_time) {
         task = task->later;
     }
@@ -48,7 +47,7 @@ static void set_task(Flow *flow, uint64_t offset, const Task *task)
         flow_add(flow, SL_ELEMENT_THREAD, offset)->thread = &task->thread;
     }
     flow->context_offset = offset;
-    flow->may_have_execd = next_exec(flow);
+    flow->may_have_execd = next_exec(flow, task);
 }
 
 static const Task *task_at_level(const Flow *flow, unsigned level)
@@ -73,7 +72,7 @@ void flow_start(Flow *flow, const SlChunk *chunk)
     set_task(flow, 0, find_task(flow, chunk->tid));
 }
 
-static const Task *task_of(const Flow *flow, const SlContext *context)
+static const Task *task_of(Flow *flow, const SlContext *context)
 {
     const SlRecording *recording = flow->recording;
     const Task *task = flow->task;
@@ -92,6 +91,14 @@ static const Task *task_of(const Flow *flow, const SlContext *context)
     } else if (recording->tid_field == TID_IN_CONTEXT_ID &&
                context->has_context_id) {
         tid = context->context_id;
+    }
+    /* The kernel runs as a thread a little beyond its records; user code not.
+     */
+    if (context->el == 0 && (tid != task->thread.tid || task->later)) {
+        uint64_t earliest = switches_earliest(
+            recording->switches, flow->chunk->cpu, tid, flow->time);
+
+        flow->time = earliest <= flow->chunk->end_time ? earliest : flow->time;
     }
     if (tid >= 0 && tid == task->thread.tid &&
         (!task->later || task->later->time > flow->time)) {
@@ -136,11 +143,28 @@ void flow_lose_sync(Flow *flow, uint64_t offset, SlLossCause cause)
 
 /*
  * Timestamps come late or not at all, but an exec shows in the trace itself:
- * the kernel returns to the entry point of the new program.
+ * the kernel returns to the entry point of the new program or, if the exec was
+ * on another CPU, to code that only that program has.
  */
+static const Task *exec_shown(const Flow *flow, uint64_t address)
+{
+    const SlSpace *now = flow->task->thread.space;
+    const Task *owner = NULL;
+
+    for (const Task *exec = flow->task; (exec = next_exec(flow, exec));) {
+        if (space_starts_at(exec->thread.space, address)) {
+            return exec;
+        }
+        if (space_first_mapped_since(now, exec->thread.space, address)) {
+            owner = exec;
+        }
+    }
+    return owner;
+}
+
 void flow_resume(Flow *flow, uint64_t address)
 {
-    const Task *exec = next_exec(flow);
+    const Task *exec;
     bool own_start;
 
     flow->may_have_execd = false;
@@ -150,7 +174,8 @@ void flow_resume(Flow *flow, uint64_t address)
     /* Without ASLR, both programs may start at the same address. */
     own_start = !flow->under_way && flow->task->execs &&
                 space_starts_at(flow->task->thread.space, address);
-    if (!own_start && space_starts_at(exec->thread.space, address)) {
+    exec = own_start ? NULL : exec_shown(flow, address);
+    if (exec) {
         flow->time = MAX(flow->time, exec->time);
         set_task(flow, flow->context_offset, exec);
         flow->may_have_execd = false;

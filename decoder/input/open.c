@@ -123,5 +123,6 @@ SlRecording *sl_recording_open(const char *path, const SlOpenOptions *options,
         return NULL;
     }
     recording->tasks = tasks_new(recording->image, recording->records);
+    recording->switches = switches_new(recording->records);
     return g_steal_pointer(&recording);
 }

@@ -171,6 +171,7 @@ void sl_recording_free(SlRecording *recording)
     g_ptr_array_unref(recording->sources);
     g_ptr_array_unref(recording->warnings);
     g_clear_pointer(&recording->tasks, tasks_free);
+    g_clear_pointer(&recording->switches, g_hash_table_unref);
     g_ptr_array_unref(recording->inputs);
     image_free(recording->image);
     g_string_chunk_free(recording->strings);

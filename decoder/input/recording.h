@@ -8,6 +8,7 @@
 #define DECODER_INPUT_RECORDING_H
 
 #include "decoder/code/image.h"
+#include "decoder/code/switches.h"
 #include "decoder/input/ini.h"
 
 /* Which field of a context holds Linux's thread ID. */
@@ -32,6 +33,7 @@ struct SlRecording {
     GStringChunk *strings;
     Image *image;
     struct Tasks *tasks;
+    Switches *switches;
     SlEvent event;
     TidField tid_field;
     Clock clock;

@@ -259,6 +259,66 @@ static void test_exec_within_chunk(void)
                   "1008-1010; thread 7/7 short; 1000-1004; ");
 }
 
+/* One chunk of CPU 2, as perf record -a makes it, with no timestamps. */
+static void assert_after_moves(File *file, const uint8_t *trace, size_t size,
+                               const char *expected)
+{
+    g_autoptr(SlRecording) recording = NULL;
+
+    add_trace(file, cpus[0], RAW, trace, size);
+    recording = open_file(file, false);
+    assert_stream(recording, 0, "cpu2", expected);
+}
+
+static void add_switch(File *file, int cpu, uint16_t misc)
+{
+    file->cpu = cpu;
+    add_event(file, PERF_RECORD_SWITCH_CPU_WIDE, misc, WORDS(0), NULL);
+}
+
+/* Both programs have code there, so only the switch tells which one runs. */
+static void test_arrival_after_exec(void)
+{
+    static const uint8_t trace[] = {
+        SYNC,
+        TRACE_ON,
+        ADDRESS_IN_THREAD(ELF_CODE + 4, TID),
+        ATOM_E,
+    };
+    static const uint32_t code[] = { NOP, RET };
+    File file = begin_file(2, 0x40);
+
+    save_elf("root/other", code, sizeof(code), NULL);
+    add_switch(&file, cpus[1], 0);
+    add_exec(&file, "/other");
+    add_switch(&file, cpus[1], PERF_RECORD_MISC_SWITCH_OUT);
+    add_switch(&file, cpus[0], 0);
+    assert_after_moves(&file, trace, sizeof(trace),
+                       "thread 7/7 long; thread 7/7 other; 1004-1008; ");
+}
+
+/* This CPU's trace shows no switch, but code that the old program lacks. */
+static void test_return_after_exec(void)
+{
+    static const uint8_t trace[] = {
+        SYNC,   TRACE_ON,          ADDRESS_IN_THREAD(ELF_CODE, TID),
+        ATOM_E, TRACE_ON,          ADDRESS_IN_THREAD(ELF_CODE + 16, TID),
+        ATOM_E, ADDRESS(ELF_CODE), ATOM_E,
+    };
+    static const uint32_t code[] = { RET, NOP, NOP, NOP, RET };
+    File file = begin_file(2, 0x40);
+
+    save_elf("root/other", code, sizeof(code), NULL);
+    add_switch(&file, cpus[0], PERF_RECORD_MISC_SWITCH_OUT);
+    add_switch(&file, cpus[1], 0);
+    add_exec(&file, "/other");
+    add_switch(&file, cpus[1], PERF_RECORD_MISC_SWITCH_OUT);
+    add_switch(&file, cpus[0], 0);
+    assert_after_moves(&file, trace, sizeof(trace),
+                       "thread 7/7 long; 1000-1010; "
+                       "thread 7/7 other; 1010-1014; 1000-1004; ");
+}
+
 /* The child keeps the program that its parent then replaces. */
 static void test_fork_and_context(void)
 {
@@ -404,6 +464,8 @@ int main(int argc, char **argv)
     add_test("/perf/shared-sink", test_shared_sink);
     add_test("/perf/snapshot-mode", test_snapshot_mode);
     add_test("/perf/exec-within-chunk", test_exec_within_chunk);
+    add_test("/perf/arrival-after-exec", test_arrival_after_exec);
+    add_test("/perf/return-after-exec", test_return_after_exec);
     add_test("/perf/fork-and-context", test_fork_and_context);
     add_test("/perf/time-order", test_time_order);
     add_test("/perf/missing-file", test_missing_file);
