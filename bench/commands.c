@@ -60,6 +60,26 @@ static const Pair features[] = {
       "CCACHE_RECACHE=1 exec \"$SOURCE/sightline\" run true" },
 };
 
+#define ON_EACH_CPU(cpus)                                                        \
+    "in_guest verify 'for c in $(seq 0 $(($(nproc) - 1))); do taskset -c $c ls;" \
+    " done' --engine=native --board=soc --cold --cpus=" cpus
+/* The board "soc" has 23 components with 2 CPUs, and 256 with 102. */
+#define IMPORT(cpus)                                                                \
+    "exec \"$BUILD/qemu/qemu-system-aarch64\" -nodefaults -display none -smp " cpus \
+    " -M virt,gic-version=3,coresight-topology=" cpus ".dtb,dumpdtb=t"
+#define BUFFER(size)                                                           \
+    "in_guest run \"perf record -N -B --no-bpf-event --snapshot=e -m," size    \
+    " -e cs_etm//u sh -c '$XZ'\""
+
+/* A usual size, and about ten times that. */
+static const Pair growth[] = {
+    { "growth/cpus", ON_EACH_CPU("2"), ON_EACH_CPU("20") },
+    { "growth/topology", IMPORT("2"), IMPORT("102") },
+    { "growth/buffer", BUFFER("16M"), BUFFER("256M") },
+    { "growth/recording", "in_guest verify \"$XZ\" --engine=native",
+      "in_guest verify \"for i in {1..10}; do $XZ; done\" --engine=native" },
+};
+
 /* Each unit of $n is about 100 million instructions. */
 static const Workload lengthy = {
     .command =
@@ -141,11 +161,13 @@ static void measure(Pair pair)
         add_run(pair.baseline, &baseline);
         add_run(pair.measured, &measured);
     }
-    printf("%-24s %8.2f %8.2f %6.2f %5.0f%% %9lu %6lu %12lu\n", pair.name,
+    printf("%-24s %8.2f %8.2f %6.2f %5.0f%% %9lu %6lu %6.2f %12lu\n", pair.name,
            baseline.quickest, measured.quickest,
            measured.quickest / baseline.quickest,
            100 * (measured.slowest / measured.quickest - 1),
            measured.memory[0] >> 10, measured.memory[1] >> 10,
+           (double)(measured.memory[0] + measured.memory[1]) /
+               (baseline.memory[0] + baseline.memory[1]),
            number_in("log", "executed"));
     fflush(stdout);
 }
@@ -194,7 +216,11 @@ static void set_up_environment(void)
     g_setenv("SOURCE", SOURCE_DIR, true);
     g_setenv("BUILD", BUILD_DIR, true);
     enter_scratch_directory();
-    assert_script("cp \"$BUILD/tests/guest/workloads/stm-writer\" .");
+    assert_script(
+        "cp \"$BUILD/tests/guest/workloads/stm-writer\" .\n"
+        "for n in 2 102; do \"$BUILD/qemu/qemu-system-aarch64\" -smp $n"
+        " -nodefaults -display none"
+        " -M virt,gic-version=3,coresight=soc,dumpdtb=$n.dtb; done");
 }
 
 int main(int argc, char **argv)
@@ -214,7 +240,7 @@ int main(int argc, char **argv)
     set_up_environment();
 
     printf("%-24s baseline  seconds  ratio spread  MiB: own   QEMU"
-           "     verified\n",
+           "  ratio     verified\n",
            "");
     for (const char *const *board = ARGS("trbe", "etm4", "etm4-sysreg", "soc",
                                          "e500v2", "e500mc", "e5500", "e6500");
@@ -229,6 +255,9 @@ int main(int argc, char **argv)
     measure_work("verify-length", "100", &lengthy, 100, VERIFY);
     for (size_t i = 0; i < G_N_ELEMENTS(features); i++) {
         measure(features[i]);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(growth); i++) {
+        measure(growth[i]);
     }
     return EXIT_SUCCESS;
 }
