@@ -135,14 +135,15 @@ bool space_starts_at(const SlSpace *space, uint64_t address)
                address - region.bias;
 }
 
-bool space_first_mapped_since(const SlSpace *space, const SlSpace *later,
-                              uint64_t address)
+bool space_find_mapping(const SlSpace *space, uint64_t address, size_t *index)
 {
     Region region = { .last = UINT64_MAX };
 
-    return space->maps == later->maps &&
-           try_forwards(space, space->maps, space->first, address, &region) &&
-           region.mapping >= &g_array_index(later->maps, Mapping, later->first);
+    if (!try_forwards(space, space->maps, space->first, address, &region)) {
+        return false;
+    }
+    *index = region.mapping - &g_array_index(space->maps, Mapping, 0);
+    return true;
 }
 
 const uint8_t *sl_space_code(const SlSpace *space, uint64_t address,

@@ -35,9 +35,8 @@ void space_region(const SlSpace *space, uint64_t address, Region *region);
 /* Whether a program in SPACE would start at ADDRESS. */
 bool space_starts_at(const SlSpace *space, uint64_t address);
 
-/* Whether, from SPACE on, ADDRESS gets code only once the process has LATER. */
-bool space_first_mapped_since(const SlSpace *space, const SlSpace *later,
-                              uint64_t address);
+/* The first of MAPS, from FIRST on and past END too, that holds ADDRESS. */
+bool space_find_mapping(const SlSpace *space, uint64_t address, size_t *index);
 
 /* Why ADDRESS has no code, and what would supply it. */
 char *space_explain_missing(const SlSpace *space, uint64_t address);

@@ -92,8 +92,7 @@ static const Task *task_of(Flow *flow, const SlContext *context)
                context->has_context_id) {
         tid = context->context_id;
     }
-    /* The kernel runs as a thread a little beyond its records; user code not.
-     */
+    /* Only user code keeps within the records of its thread. */
     if (context->el == 0 && (tid != task->thread.tid || task->later)) {
         uint64_t earliest = switches_earliest(
             recording->switches, flow->chunk->cpu, tid, flow->time);
@@ -141,30 +140,31 @@ void flow_lose_sync(Flow *flow, uint64_t offset, SlLossCause cause)
     flow->lost = true;
 }
 
-/*
- * Timestamps come late or not at all, but an exec shows in the trace itself:
- * the kernel returns to the entry point of the new program or, if the exec was
- * on another CPU, to code that only that program has.
- */
-static const Task *exec_shown(const Flow *flow, uint64_t address)
+/* The exec after which ADDRESS first has code, if it has none now. */
+static const Task *exec_that_maps(const Flow *flow, uint64_t address)
 {
     const SlSpace *now = flow->task->thread.space;
-    const Task *owner = NULL;
+    const Task *exec = NULL, *next = flow->task;
+    size_t index;
 
-    for (const Task *exec = flow->task; (exec = next_exec(flow, exec));) {
-        if (space_starts_at(exec->thread.space, address)) {
-            return exec;
-        }
-        if (space_first_mapped_since(now, exec->thread.space, address)) {
-            owner = exec;
-        }
+    if (!space_find_mapping(now, address, &index)) {
+        return NULL;
     }
-    return owner;
+    while ((next = next_exec(flow, next)) &&
+           next->thread.space->maps == now->maps &&
+           next->thread.space->first <= index) {
+        exec = next;
+    }
+    return exec;
 }
 
+/*
+ * Timestamps come late or not at all, but an exec shows in the trace itself:
+ * the kernel returns to code that only the new program has, or to its entry.
+ */
 void flow_resume(Flow *flow, uint64_t address)
 {
-    const Task *exec;
+    const Task *exec, *next = next_exec(flow, flow->task);
     bool own_start;
 
     flow->may_have_execd = false;
@@ -174,7 +174,10 @@ void flow_resume(Flow *flow, uint64_t address)
     /* Without ASLR, both programs may start at the same address. */
     own_start = !flow->under_way && flow->task->execs &&
                 space_starts_at(flow->task->thread.space, address);
-    exec = own_start ? NULL : exec_shown(flow, address);
+    exec = exec_that_maps(flow, address);
+    if (!exec && !own_start && space_starts_at(next->thread.space, address)) {
+        exec = next;
+    }
     if (exec) {
         flow->time = MAX(flow->time, exec->time);
         set_task(flow, flow->context_offset, exec);

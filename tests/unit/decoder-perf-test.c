@@ -277,7 +277,7 @@ static void add_switch(File *file, int cpu, uint16_t misc)
 }
 
 /* Both programs have code there, so only the switch tells which one runs. */
-static void test_arrival_after_exec(void)
+static void assert_arrival(bool records_lost, const char *expected)
 {
     static const uint8_t trace[] = {
         SYNC,
@@ -289,15 +289,24 @@ static void test_arrival_after_exec(void)
     File file = begin_file(2, 0x40);
 
     save_elf("root/other", code, sizeof(code), NULL);
+    if (records_lost) {
+        add_event(&file, PERF_RECORD_LOST, 0, WORDS(0, 2), NULL);
+    }
     add_switch(&file, cpus[1], 0);
     add_exec(&file, "/other");
     add_switch(&file, cpus[1], PERF_RECORD_MISC_SWITCH_OUT);
     add_switch(&file, cpus[0], 0);
-    assert_after_moves(&file, trace, sizeof(trace),
-                       "thread 7/7 long; thread 7/7 other; 1004-1008; ");
+    assert_after_moves(&file, trace, sizeof(trace), expected);
 }
 
-/* This CPU's trace shows no switch, but code that the old program lacks. */
+static void test_arrival_after_exec(void)
+{
+    assert_arrival(false, "thread 7/7 long; thread 7/7 other; 1004-1008; ");
+    /* It may have been here before. */
+    assert_arrival(true, "thread 7/7 long; 1004-1010; ");
+}
+
+/* This CPU's trace shows no switch, but code that two earlier programs lack. */
 static void test_return_after_exec(void)
 {
     static const uint8_t trace[] = {
@@ -311,6 +320,7 @@ static void test_return_after_exec(void)
     save_elf("root/other", code, sizeof(code), NULL);
     add_switch(&file, cpus[0], PERF_RECORD_MISC_SWITCH_OUT);
     add_switch(&file, cpus[1], 0);
+    add_exec(&file, "/short");
     add_exec(&file, "/other");
     add_switch(&file, cpus[1], PERF_RECORD_MISC_SWITCH_OUT);
     add_switch(&file, cpus[0], 0);
