@@ -11,6 +11,7 @@
 #include "qemu/osdep.h"
 #include "exec/plugin-gen.h"
 #include "hw/coresight/trace-unit.h"
+#include "qemu/log.h"
 #include "target/arm/tcg/translate.h"
 #include "target/arm/tcg/translate-a32.h"
 #include "tcg/tcg-internal.h"
@@ -33,8 +34,9 @@ void arm_trace_init_disas(DisasContext *s, CPUARMState *env, TCGv_i64 pc64,
         .wfx_is_p0 = mode && env->trace.unit->design.wfx_is_p0,
         .timed = mode & TRACE_MODE_TIMED,
         .mode = mode & TRACE_MODE_MASK,
-        .quick_look_up =
-            s->aarch64 && tb_cflags(s->base.tb) == env_cpu(env)->tcg_cflags,
+        .quick_look_up = s->aarch64 &&
+                         tb_cflags(s->base.tb) == env_cpu(env)->tcg_cflags &&
+                         !qemu_loglevel_mask(CPU_LOG_TB_CPU | CPU_LOG_EXEC),
         .pc64 = pc64,
         .pc32 = pc32,
     };
