@@ -109,10 +109,18 @@ bool results_write_junit(const Results *results, const char *path,
     /* Not by renaming a new file over it: it may be a device or a link. */
     FILE *file = fopen(path, "we");
     bool written = file && fputs(xml, file) >= 0;
+    g_autofree char *real = NULL;
 
-    return (file && fclose(file) == 0 && written) ||
-           fail(errp, STATUS_OWN_FAULT, "cannot write to %s: %s", path,
-                g_strerror(errno));
+    if (file && fclose(file) == 0 && written) {
+        return true;
+    }
+    fail(errp, STATUS_OWN_FAULT, "cannot write to %s: %s", path,
+         g_strerror(errno));
+    real = file ? realpath(path, NULL) : NULL;
+    if (real && g_file_test(real, G_FILE_TEST_IS_REGULAR)) {
+        remove(real);
+    }
+    return false;
 }
 
 void results_clear(Results *results)

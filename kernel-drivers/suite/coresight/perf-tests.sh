@@ -17,7 +17,8 @@ if [ "$1" = pinned ]; then
 else
     choose=-Ev
 fi
-numbers=$(perf test list coresight 2>&1 | grep $choose 'callchain|trace data recording' | cut -d : -f 1)
+perf test list coresight >list 2>&1 || fail "perf cannot list its tests: $(tail -n 1 list)"
+numbers=$(grep $choose 'callchain|trace data recording' list | sed -n 's/^ *\([0-9]*\): .*/\1/p')
 results=$PWD/results
 : >"$results"
 cd /tmp || exit
