@@ -63,7 +63,7 @@ static const Pair features[] = {
 #define ON_EACH_CPU(cpus)                                                        \
     "in_guest verify 'for c in $(seq 0 $(($(nproc) - 1))); do taskset -c $c ls;" \
     " done' --engine=native --board=soc --cold --cpus=" cpus
-/* The board "soc" has 23 components with 2 CPUs, and 256 with 102. */
+/* The board "soc" has 23 components with 2 CPUs, and 229 with 64. */
 #define IMPORT(cpus)                                                                \
     "exec \"$BUILD/qemu/qemu-system-aarch64\" -nodefaults -display none -smp " cpus \
     " -M virt,gic-version=3,coresight-topology=" cpus ".dtb,dumpdtb=t"
@@ -74,7 +74,7 @@ static const Pair features[] = {
 /* A usual size, and about ten times that. */
 static const Pair growth[] = {
     { "growth/cpus", ON_EACH_CPU("2"), ON_EACH_CPU("20") },
-    { "growth/topology", IMPORT("2"), IMPORT("102") },
+    { "growth/topology", IMPORT("2"), IMPORT("64") },
     { "growth/buffer", BUFFER("16M"), BUFFER("256M") },
     { "growth/recording", "in_guest verify \"$XZ\" --engine=native",
       "in_guest verify \"for i in {1..10}; do $XZ; done\" --engine=native" },
@@ -218,7 +218,7 @@ static void set_up_environment(void)
     enter_scratch_directory();
     assert_script(
         "cp \"$BUILD/tests/guest/workloads/stm-writer\" .\n"
-        "for n in 2 102; do \"$BUILD/qemu/qemu-system-aarch64\" -smp $n"
+        "for n in 2 64; do \"$BUILD/qemu/qemu-system-aarch64\" -smp $n"
         " -nodefaults -display none"
         " -M virt,gic-version=3,coresight=soc,dumpdtb=$n.dtb; done");
 }

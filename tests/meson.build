@@ -33,7 +33,7 @@ foreach target, names : qtests
   endforeach
   if target == 'aarch64'
     test('unruly-long', find_program('env'),
-         args: [qtest_programs / 'unruly-test', '1000', '700'],
+         args: [qtest_programs / 'unruly-test', '1000', '700', '10000000'],
          env: qtest_env, protocol: 'tap', suite: 'full', timeout: 7200)
   endif
 endforeach

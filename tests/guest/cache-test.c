@@ -87,6 +87,19 @@ static void test_damage(void)
     assert_script("rmdir cache/runs");
 }
 
+/* Paths in the cache reach QEMU's options and the plugin's. */
+static void test_odd_place(void)
+{
+    g_autoptr(Outcome) o = NULL;
+
+    assert_script("mv cache 'a,b=c d'");
+    g_setenv("SIGHTLINE_CACHE", "a,b=c d", true);
+    o = sightline("verify", "--out=o,u=t \"\xc3\xa9'", "true");
+    g_setenv("SIGHTLINE_CACHE", "cache", true);
+    assert_status(o, 0);
+    assert_script("mv 'a,b=c d' cache; test -s o,u=t*/perf.data");
+}
+
 static void test_offline(void)
 {
     g_autoptr(Outcome) o =
@@ -108,5 +121,6 @@ int main(int argc, char **argv)
     g_test_add_func("/cache/eight-at-once", test_eight_at_once);
     g_test_add_func("/cache/damage", test_damage);
     g_test_add_func("/cache/offline", test_offline);
+    g_test_add_func("/cache/odd-place", test_odd_place);
     return g_test_run();
 }

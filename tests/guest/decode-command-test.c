@@ -63,6 +63,19 @@ static void test_refusals(void)
     }
 }
 
+static void test_snapshot_spares_files(void)
+{
+    g_autoptr(Outcome) outcome = NULL;
+
+    save_loop(3, ATOM_E);
+    save("taken/trace.bin", "the user's", strlen("the user's"));
+    outcome = sightline("decode", "trace", RAW, "--format=snapshot",
+                        "--output=taken");
+    g_assert_cmpint(outcome->status, >, 1);
+    assert_contains(outcome->err, "it is not empty");
+    assert_file("taken/trace.bin", "the user's");
+}
+
 static void test_output(void)
 {
     g_autoptr(Outcome) file = NULL, dash = NULL;
@@ -155,6 +168,8 @@ int main(int argc, char **argv)
         g_test_add_data_func("/command/large/folded", "folded", test_large);
     } else {
         g_test_add_func("/command/refusals", test_refusals);
+        g_test_add_func("/command/snapshot-spares-files",
+                        test_snapshot_spares_files);
         g_test_add_func("/command/output", test_output);
         g_test_add_func("/command/fatal-signal", test_fatal_signal);
     }

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
-#define ODD "a b,,c,\"d\" 'e'\n$f:\\ \xc3\xa9\xff"
+#define ODD "a b,,c,\"d\" 'e'\n$f=:\\ \xc3\xa9\xff"
 
 static void test_streams(void)
 {
@@ -264,6 +264,19 @@ static void test_perf_as_user(void)
     g_assert_cmpstr(decode->err, ==, "");
 }
 
+static void test_version(void)
+{
+    g_autoptr(Outcome) release = sightline("run", "uname", "-r");
+    g_autoptr(Outcome) o = sightline("--version");
+    g_autofree char *kernel = g_strconcat("\nLinux ", release->out, NULL);
+
+    assert_status(release, 0);
+    assert_status(o, 0);
+    assert_contains(o->out, "\nQEMU emulator version 10.0.");
+    assert_contains(o->out, "\nOpenCSD 1.");
+    assert_contains(o->out, kernel);
+}
+
 int main(int argc, char **argv)
 {
     guest_test_init(&argc, &argv);
@@ -279,5 +292,6 @@ int main(int argc, char **argv)
     g_test_add_func("/run/terminal", test_terminal);
     g_test_add_func("/run/gdb", test_gdb);
     g_test_add_func("/run/perf-as-user", test_perf_as_user);
+    g_test_add_func("/run/version", test_version);
     return g_test_run();
 }

@@ -45,7 +45,7 @@ static void test_threads(void)
 }
 
 /* One AUX buffer then holds the trace of two TRBEs. */
-static void test_migration(void)
+static void test_task_moves(void)
 {
     verify("--perf-arg=--per-thread", "--", "taskset", "1", "taskset", "2",
            "true");
@@ -163,6 +163,7 @@ static void test_bad_usage(void)
         assert_status(run, 2);
         assert_contains(run->err, cases[i].message);
     }
+    assert_file("perf.data", "the user's");
 }
 
 int main(int argc, char **argv)
@@ -171,7 +172,7 @@ int main(int argc, char **argv)
     g_test_add_func("/verify/ls", test_ls);
     g_test_add_func("/verify/pipeline", test_pipeline);
     g_test_add_func("/verify/threads", test_threads);
-    g_test_add_func("/verify/migration", test_migration);
+    g_test_add_func("/verify/task-moves", test_task_moves);
     g_test_add_func("/verify/fills", test_fills);
     g_test_add_data_func("/verify/kernel", "cs_etm//k", test_kernel_trace);
     g_test_add_data_func("/verify/both", "cs_etm//", test_kernel_trace);

@@ -6,7 +6,6 @@
  */
 
 #include "qemu/osdep.h"
-#include "qobject/qdict.h"
 #include "fabric.h"
 
 #define CLAIMSET 0xfa0
@@ -93,27 +92,11 @@ static void test_management(const void *data)
     qtest_end();
 }
 
-static void wait_for_migration(void)
-{
-    for (bool done = false; !done; g_usleep(1000)) {
-        g_autoptr(QDict) reply = qtest_qmp_assert_success_ref(
-            global_qtest, "{'execute': 'query-migrate'}");
-        const char *status = qdict_get_try_str(reply, "status") ?: "";
-
-        g_assert_cmpstr(status, !=, "failed");
-        done = g_str_equal(status, "completed");
-    }
-}
-
 /* In the middle of a frame, through the STM, links and a sink's own RAM. */
 static void test_migration(void)
 {
-    g_autofree char *path = NULL;
-    g_autofree char *uri = NULL;
     g_autoptr(GByteArray) frames = NULL;
 
-    close(g_file_open_tmp(NULL, &path, NULL));
-    uri = g_strconcat("file:", path, NULL);
     fabric_start("");
     fabric_open();
     for (size_t i = 0; i < ARRAY_SIZE(devices); i++) {
@@ -122,16 +105,7 @@ static void test_migration(void)
     }
     sink_start(ETB, CIRCULAR, FFCR_FORMAT);
     stm_send(21);
-    qtest_qmp_assert_success(
-        global_qtest, "{'execute': 'migrate', 'arguments': {'uri': %s}}", uri);
-    wait_for_migration();
-    qtest_end();
-
-    fabric_start("-incoming defer");
-    qtest_qmp_assert_success(
-        global_qtest,
-        "{'execute': 'migrate-incoming', 'arguments': {'uri': %s}}", uri);
-    wait_for_migration();
+    fabric_migrate();
     for (size_t i = 0; i < ARRAY_SIZE(devices); i++) {
         assert_reg(devices[i].base + devices[i].offset, devices[i].value);
         assert_reg(devices[i].base + CLAIMCLR, 2);
@@ -141,7 +115,6 @@ static void test_migration(void)
     frames = tmc_drain(ETB);
     assert_all_sent(frames);
     qtest_end();
-    unlink(path);
 }
 
 static uint32_t random_value(GRand *rand)

@@ -9,9 +9,8 @@
 
 #include "qemu/osdep.h"
 #include "qemu/bswap.h"
-#include "qobject/qdict.h"
 #include "elf.h"
-#include "tests/qtest/libqtest.h"
+#include "migrate.h"
 
 #define PMC(n) (16 + (n))
 #define PMLCA(n) (144 + (n))
@@ -195,38 +194,6 @@ static void fill_registers(QTestState *qts, const Core *core)
     write_pmr(qts, PMGC0, PMIE);
 }
 
-static void wait_for_migration(QTestState *qts)
-{
-    for (;; g_usleep(1000)) {
-        g_autoptr(QDict) info =
-            qtest_qmp_assert_success_ref(qts, "{ 'execute': 'query-migrate' }");
-        const char *status = qdict_get_try_str(info, "status");
-
-        g_assert_cmpstr(status, !=, "failed");
-        if (!g_strcmp0(status, "completed")) {
-            return;
-        }
-    }
-}
-
-static QTestState *migrate(QTestState *source, const Core *core)
-{
-    g_autofree char *uri = g_strconcat("file:", output, NULL);
-    QTestState *destination;
-
-    qtest_qmp_assert_success(
-        source, "{ 'execute': 'migrate', 'arguments': { 'uri': %s } }", uri);
-    wait_for_migration(source);
-    qtest_quit(source);
-
-    destination = boot(core, "-incoming defer");
-    qtest_qmp_assert_success(
-        destination,
-        "{ 'execute': 'migrate-incoming', 'arguments': { 'uri': %s } }", uri);
-    wait_for_migration(destination);
-    return destination;
-}
-
 static void assert_reset_state(QTestState *qts, const Core *core)
 {
     install_handler(qts);
@@ -260,7 +227,7 @@ static void test_migrate_state(const void *data)
     g_assert_cmpuint(reloads_of_load(qts), ==, 1);
     fill_registers(qts, core);
 
-    qts = migrate(qts, core);
+    qts = migrate(qts, boot(core, "-incoming defer"));
     g_assert_cmphex(read_pmr(qts, PMGC0), ==, PMIE);
     for (int n = 0; n < core->counters; n++) {
         g_assert_cmphex(read_pmr(qts, PMLCA(n)), ==, FCM0 | CE | (n + 1) << 16);
@@ -285,7 +252,7 @@ static void test_migrate_counting(const void *core)
         g_usleep(100);
     }
 
-    qts = migrate(qts, core);
+    qts = migrate(qts, boot(core, "-incoming defer"));
     qtest_writel(qts, STOP, 1);
     rounds = finish(qts);
     g_assert_cmpuint(read_pmr(qts, PMC(0)), ==, 5 * rounds + 3);
@@ -308,7 +275,7 @@ static void test_migrate_core(const void *core)
     g_assert_false(takes_interrupt(qts));
     qtest_writel(qts, MPIC_IPIDR0, 1);
 
-    qts = migrate(qts, core);
+    qts = migrate(qts, boot(core, "-incoming defer"));
     g_assert_true(takes_interrupt(qts));
     g_assert_cmpuint(RUN(qts, MFSPR(4, SPR_TBU), STW(4, RESULT)), >=, 1000);
     qtest_quit(qts);
@@ -363,7 +330,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     directory = g_dir_make_tmp("e500-pmu-test-XXXXXX", NULL);
     program = g_build_filename(directory, "server.elf", NULL);
-    output = g_build_filename(directory, "state", NULL);
+    output = g_build_filename(directory, "log", NULL);
     write_program();
 
     add_test(core, "reset", test_reset);

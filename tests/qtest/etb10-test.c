@@ -81,5 +81,6 @@ int main(int argc, char **argv)
     fabric_add_test("/etb10/capture", test_capture);
     fabric_add_test("/etb10/wrap", test_wrap);
     fabric_add_test("/etb10/ram-access", test_ram_access);
+    fabric_add_migrating_test("/etb10/migration", test_wrap);
     return g_test_run();
 }

@@ -165,6 +165,29 @@ static void test_memory_errors(void)
     assert_reg(PAGE(7), 0);
 }
 
+static bool is_spinning(void)
+{
+    g_autofree char *registers = qtest_hmp(global_qtest, "info registers");
+
+    return strstr(registers, "PC=0000000041000000");
+}
+
+/* The CPU is in "b ." at RAM, until it runs the trace instead. */
+static void test_over_code(void)
+{
+    fabric_start("-accel tcg -device loader,addr=0x41000000,cpu-num=0 "
+                 "-device loader,addr=0x41000000,data=0x14000000,data-len=4");
+    fabric_open();
+    start(ETR400, RAM, 0x1000, 0);
+    g_assert_true(is_spinning());
+    stm_send(50);
+    sink_stop(ETR400);
+    while (is_spinning()) {
+        g_usleep(1000);
+    }
+    qtest_end();
+}
+
 static void test_bad_tables(void)
 {
     const uint32_t entries[] = {
@@ -252,5 +275,10 @@ int main(int argc, char **argv)
     fabric_add_test("/etr/bad-tables", test_bad_tables);
     fabric_add_test("/catu/translate", test_catu);
     fabric_add_test("/catu/errors", test_catu_errors);
+    qtest_add_func("/etr/over-code", test_over_code);
+    fabric_add_migrating_test("/etr/migration/flat", test_flat_wrap);
+    fabric_add_migrating_test("/etr/migration/scatter-gather",
+                              test_scatter_gather);
+    fabric_add_migrating_test("/catu/migration", test_catu);
     return g_test_run();
 }

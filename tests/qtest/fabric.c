@@ -7,11 +7,13 @@
 #include "qemu/osdep.h"
 #include "qemu/bswap.h"
 #include "fabric.h"
+#include "migrate.h"
 #include "protocol/stp.h"
 
 static GByteArray *expected;
 static StpEncoder encoder;
 static uint64_t messages;
+static bool migrating;
 
 void fabric_start(const char *args)
 {
@@ -19,6 +21,14 @@ void fabric_start(const char *args)
                                "-global coresight-tmc.ram-size=%d "
                                "-global coresight-etb10.ram-size=%d %s",
                                SINK_RAM_SIZE, SINK_RAM_SIZE, args);
+}
+
+void fabric_migrate(void)
+{
+    QTestState *from = global_qtest;
+
+    fabric_start("-incoming defer");
+    migrate(from, global_qtest);
 }
 
 void fabric_open(void)
@@ -49,13 +59,28 @@ void fabric_add_test(const char *path, void (*test)(void))
     qtest_add_data_func(path, test, run_test);
 }
 
+static void run_migrating(const void *test)
+{
+    migrating = true;
+    run_test(test);
+    migrating = false;
+}
+
+void fabric_add_migrating_test(const char *path, void (*test)(void))
+{
+    qtest_add_data_func(path, test, run_migrating);
+}
+
 void stm_send(unsigned count)
 {
     uint8_t bytes[STP_MAX_BYTES];
 
-    while (count--) {
+    for (unsigned i = 0; i < count; i++) {
         StpMessage message = { STP_DATA, .master = 0x40, .size = 8 };
 
+        if (migrating && i == count / 2) {
+            fabric_migrate();
+        }
         if (!messages++) {
             g_byte_array_append(expected, bytes, stp_sync(&encoder, bytes));
         }

@@ -88,11 +88,17 @@ enum {
 /* Start QEMU, with all as after reset. Stop it with qtest_end(). */
 void fabric_start(const char *args);
 
+/* Go on in a new QEMU. */
+void fabric_migrate(void);
+
 /* Unlock everything, and let the STM's trace through to all but the ETF. */
 void fabric_open(void);
 
 /* Run @test between fabric_start(), fabric_open() and qtest_end(). */
 void fabric_add_test(const char *path, void (*test)(void));
+
+/* The same, but the machine migrates half way through each stm_send(). */
+void fabric_add_migrating_test(const char *path, void (*test)(void));
 
 /* Have the STM send about 9 bytes @count times. */
 void stm_send(unsigned count);

@@ -8,7 +8,7 @@
 #include "qemu/osdep.h"
 #include <libfdt.h>
 
-#define DTB_ROOM 0x100000
+#define DTB_ROOM 0x200000
 #define IMPORT "-M virt,coresight-describe=on,coresight-topology=board.dtb"
 
 /* Of the board "etm4" with two CPUs. */
@@ -289,6 +289,64 @@ static void test_refusals(void)
     g_assert_null(strstr(err, "kpti"));
 }
 
+static int add_node(void *fdt, int parent, const char *name, unsigned index)
+{
+    g_autofree char *full = g_strdup_printf("%s@%x", name, index);
+    int offset = fdt_add_subnode(fdt, parent, full);
+
+    g_assert_cmpint(offset, >=, 0);
+    return offset;
+}
+
+/* The ends of link number N have the phandles 2N and 2N + 1. */
+static void add_ports(void *fdt, int parent, bool out, unsigned link,
+                      unsigned count)
+{
+    int ports = fdt_add_subnode(fdt, parent, out ? "out-ports" : "in-ports");
+
+    for (unsigned i = 0; i < count; i++, link++) {
+        int port = add_node(fdt, ports, "port", i), end;
+
+        fdt_setprop_u32(fdt, port, "reg", i);
+        end = fdt_add_subnode(fdt, port, "endpoint");
+        fdt_setprop_u32(fdt, end, "phandle", 2 * link + out);
+        fdt_setprop_u32(fdt, end, "remote-endpoint", 2 * link + !out);
+    }
+}
+
+/* Between a source and a sink, paths part and meet again @count times. */
+static void *add_diamonds(void *fdt, unsigned count)
+{
+    unsigned link = 0x10000, inputs = 0;
+
+    for (unsigned i = 0; i < 2 * count + 2; i++) {
+        bool last = i == 2 * count + 1;
+        unsigned outputs = last ? 0 : 1 + i % 2;
+        int offset = add_node(fdt, 0, "part", i);
+
+        fdt_setprop_string(fdt, offset, "compatible",
+                           !i      ? "arm,coresight-stm"
+                           : last  ? "arm,coresight-etb10"
+                           : i % 2 ? "arm,coresight-static-replicator"
+                                   : "arm,coresight-static-funnel");
+        add_ports(fdt, offset, false, link, inputs);
+        link += inputs;
+        add_ports(fdt, offset, true, link, outputs);
+        inputs = outputs;
+    }
+    return fdt;
+}
+
+static void test_limits(void)
+{
+    g_autofree void *most = add_diamonds(dump("etm4"), 8);
+
+    g_assert_cmpint(import(most), ==, 0);
+    assert_refused(add_diamonds(dump("etm4"), 9), "more than 256 paths");
+    assert_refused(add_diamonds(dump("etm4"), 2048),
+                   "more than 4096 components");
+}
+
 int main(int argc, char **argv)
 {
     static const char *const boards[] = { "trbe", "etm4", "etm4-sysreg",
@@ -312,6 +370,7 @@ int main(int argc, char **argv)
     g_test_add_func("/topology/vendor-blocks", test_vendor_blocks);
     g_test_add_func("/topology/broken-graphs", test_broken_graphs);
     g_test_add_func("/topology/bad-files", test_bad_files);
+    g_test_add_func("/topology/limits", test_limits);
     g_test_add_func("/topology/damage", test_damage);
     g_test_add_func("/topology/option-rom", test_option_rom);
     g_test_add_func("/topology/refusals", test_refusals);

@@ -6,13 +6,14 @@
  */
 
 #include "qemu/osdep.h"
-#include "qobject/qdict.h"
 #include "guest-code.h"
+#include "migrate.h"
 
 enum {
     /* The test writes these... */
     LIMIT = 0x40300000,
     RELEASED = LIMIT + 8,
+    BASE = LIMIT + 40,
     /* ...and the guest these. */
     TURNS = LIMIT + 16,
     FIRST_STATUS = LIMIT + 24,
@@ -57,7 +58,7 @@ enum {
 static const uint32_t program[] = {
     MOV_HIGH(2, LIMIT),
     MRS(0, TRBSR),       INCREMENT(0),      STR(0, FIRST_STATUS),
-    MOV_HIGH(0, BUFFER), MSR(TRBBASER, 0),  MSR(TRBPTR, 0),
+    LDR(0, BASE),        MSR(TRBBASER, 0),  MSR(TRBPTR, 0),
     LDR(0, LIMIT),       MSR(TRBLIMITR, 0),
     MOV(0, 3),           MSR(TRFCR_EL1, 0), MSR(OSLAR_EL1, XZR),
     MOV(0, 0x1000),      MSR(TRCCONFIGR, 0), /* the return stack */
@@ -89,10 +90,11 @@ static QTestState *start_qemu(const char *args)
     return start_with_code(program, ARRAY_SIZE(program), all);
 }
 
-static void run_guest(QTestState *q, uint64_t size)
+static void run_guest(QTestState *q, uint64_t base, uint64_t size)
 {
     qtest_memset(q, LIMIT, 0, 64);
-    qtest_writeq(q, LIMIT, BUFFER + size + ENABLE_IN_FILL_MODE);
+    qtest_writeq(q, BASE, base);
+    qtest_writeq(q, LIMIT, base + size + ENABLE_IN_FILL_MODE);
     qtest_qmp_assert_success(q, "{'execute': 'cont'}");
 }
 
@@ -157,7 +159,7 @@ static void test_stop_and_continue(void)
 {
     QTestState *q = start_qemu("");
 
-    run_guest(q, LARGE);
+    run_guest(q, BUFFER, LARGE);
     wait_for(q, TURNS);
     for (int i = 0; i < 10; i++) {
         qtest_qmp_assert_success(q, "{'execute': 'stop'}");
@@ -168,45 +170,58 @@ static void test_stop_and_continue(void)
     qtest_quit(q);
 }
 
-static void wait_for_migration(QTestState *q)
-{
-    for (;;) {
-        g_autoptr(QDict) reply =
-            qtest_qmp_assert_success_ref(q, "{'execute': 'query-migrate'}");
-        const char *status = qdict_get_try_str(reply, "status");
-
-        g_assert_cmpstr(status, !=, "failed");
-        if (!g_strcmp0(status, "completed")) {
-            return;
-        }
-        g_usleep(1000);
-    }
-}
-
 static void test_migration(void)
 {
-    g_autofree char *directory = g_dir_make_tmp("trbe-XXXXXX", NULL);
-    g_autofree char *uri = g_strdup_printf("file:%s/state", directory);
     QTestState *q = start_qemu("");
 
-    run_guest(q, LARGE);
+    run_guest(q, BUFFER, LARGE);
     wait_for(q, TURNS);
     qtest_qmp_assert_success(q, "{'execute': 'stop'}");
-    qtest_qmp_assert_success(
-        q, "{'execute': 'migrate', 'arguments': {'uri': %s}}", uri);
-    wait_for_migration(q);
-    qtest_quit(q);
-
-    q = start_qemu("-incoming defer");
-    qtest_qmp_assert_success(
-        q, "{'execute': 'migrate-incoming', 'arguments': {'uri': %s}}", uri);
-    wait_for_migration(q);
+    q = migrate(q, start_qemu("-incoming defer"));
     qtest_qmp_assert_success(q, "{'execute': 'cont'}");
     finish_and_check(q);
     qtest_quit(q);
+}
 
-    unlink(uri + strlen("file:"));
-    rmdir(directory);
+static void assert_silent(QTestState *q, const char *command)
+{
+    g_autofree char *reply = qtest_hmp(q, "%s", command);
+
+    g_assert_cmpstr(reply, ==, "");
+}
+
+/* The machine goes back, first in mid-trace and then after the trace's end. */
+static void test_snapshot(void)
+{
+    QTestState *q = start_qemu("-drive if=none,driver=null-co,snapshot=on");
+
+    run_guest(q, BUFFER, LARGE);
+    wait_for(q, TURNS);
+    assert_silent(q, "savevm middle");
+    for (int i = 0; i < 2; i++) {
+        assert_silent(q, "loadvm middle");
+        g_assert_cmpuint(qtest_readq(q, LAST_POINTER), ==, 0);
+        finish_and_check(q);
+    }
+    qtest_quit(q);
+}
+
+/* The guest ends up running its own trace, and a reset gets it out again. */
+static void test_over_code(void)
+{
+    QTestState *q = start_qemu("");
+    size_t last = ARRAY_SIZE(program) - 1;
+
+    run_guest(q, GUEST_CODE, 0x1000);
+    while (qtest_readl(q, GUEST_CODE + 4 * last) == program[last]) {
+        g_usleep(1000);
+    }
+    qtest_qmp_assert_success(q, "{'execute': 'stop'}");
+    qtest_system_reset(q);
+    run_guest(q, BUFFER, LARGE);
+    wait_for(q, TURNS);
+    finish_and_check(q);
+    qtest_quit(q);
 }
 
 static void test_fill_and_reset(void)
@@ -215,7 +230,7 @@ static void test_fill_and_reset(void)
 
     qtest_irq_intercept_out_named(q, "/machine/coresight-devices/trbe0",
                                   "sysbus-irq");
-    run_guest(q, 0x1000);
+    run_guest(q, BUFFER, 0x1000);
     while (!qtest_get_irq(q, 0)) {
         g_usleep(1000);
     }
@@ -225,7 +240,7 @@ static void test_fill_and_reset(void)
     qtest_qmp_assert_success(q, "{'execute': 'stop'}");
     qtest_system_reset(q);
     g_assert_false(qtest_get_irq(q, 0));
-    run_guest(q, LARGE);
+    run_guest(q, BUFFER, LARGE);
     g_assert_cmphex(wait_for(q, FIRST_STATUS) - 1, ==, 0);
     wait_for(q, TURNS);
     finish_and_check(q);
@@ -238,5 +253,7 @@ int main(int argc, char **argv)
     g_test_add_func("/trbe/stop-and-continue", test_stop_and_continue);
     g_test_add_func("/trbe/migration", test_migration);
     g_test_add_func("/trbe/fill-and-reset", test_fill_and_reset);
+    g_test_add_func("/trbe/snapshot", test_snapshot);
+    g_test_add_func("/trbe/over-code", test_over_code);
     return g_test_run();
 }

@@ -4,7 +4,7 @@
  * Sinks are aimed at RAM, ROM, registers and nothing. The code is in flash,
  * except for every fourth seed, where trace overwrites it as it runs.
  *
- * usage: unruly-test [FIRST-SEED COUNT]
+ * usage: unruly-test [FIRST-SEED COUNT [LEAST-ACCESSES]]
  *
  * Without arguments, the runs are deterministic. With them, odd seeds let the
  * CPUs run in parallel.
@@ -421,12 +421,17 @@ static void test_seed(const void *data)
     g_test_message("%" PRIu64 " accesses so far", accesses);
 }
 
+static void test_total(const void *wanted)
+{
+    g_assert_cmpuint(accesses, >=, g_ascii_strtoull(wanted, NULL, 10));
+}
+
 int main(int argc, char **argv)
 {
     unsigned first = 0, count = DEFAULT_SEEDS;
 
     g_test_init(&argc, &argv, NULL);
-    if (argc == 3) {
+    if (argc >= 3) {
         first = g_ascii_strtoull(argv[1], NULL, 10);
         count = g_ascii_strtoull(argv[2], NULL, 10);
         parallel = true;
@@ -435,6 +440,9 @@ int main(int argc, char **argv)
         g_autofree char *path = g_strdup_printf("/unruly/%u", seed);
 
         g_test_add_data_func(path, GUINT_TO_POINTER(seed), test_seed);
+    }
+    if (argc == 4) {
+        g_test_add_data_func("/unruly/total", argv[3], test_total);
     }
     return g_test_run();
 }

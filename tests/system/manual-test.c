@@ -17,11 +17,11 @@ static const struct {
 } exceptions[] = {
     { "--strict -- true", 123 },
     /* These take long or need a person. The test that is named has them. */
-    { "--gdb", NOT_RUN },               /* run */
-    { "--fail-known", NOT_RUN },        /* lab-kernel */
-    { "scripts/coverage", NOT_RUN },    /* lab-kernel */
-    { "erratum", NOT_RUN },             /* guest-lab-slow */
-    { "decode etr.bin", NOT_RUN },      /* decoder-dump */
+    { "--gdb", NOT_RUN },            /* run */
+    { "--fail-known", NOT_RUN },     /* lab-kernel */
+    { "scripts/coverage", NOT_RUN }, /* lab-kernel */
+    { "erratum", NOT_RUN },          /* guest-lab-slow */
+    { "decode etr.bin", NOT_RUN },   /* decoder-dump */
     { "git bisect", NOT_RUN },
 };
 
@@ -53,6 +53,14 @@ static const char fixtures[] =
     "    perf record -o a.data -e cs_etm//u ./prog 9; cp a.data b.data'\n"
     "mv perf ../build-perf\n";
 
+static char **read_paragraphs(const char *page)
+{
+    g_autofree char *text = NULL;
+
+    g_assert_true(g_file_get_contents(page, &text, NULL, NULL));
+    return g_strsplit(text, "\n\n", -1);
+}
+
 static int expected_status(const char *block)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(exceptions); i++) {
@@ -82,6 +90,51 @@ static void run_block(void *text, void *unused)
     }
 }
 
+/* The first block of @page that has @text. */
+static char *find_block(const char *page, const char *text)
+{
+    g_auto(GStrv) paragraphs = read_paragraphs(page);
+
+    for (char **p = paragraphs; *p; p++) {
+        if (g_str_has_prefix(*p, "    ") && strstr(*p, text)) {
+            return g_strdup(*p);
+        }
+    }
+    g_assert_not_reached();
+}
+
+static void export_block(const char *name, const char *page, const char *text)
+{
+    g_autofree char *block = find_block(page, text);
+
+    g_setenv(name, block, true);
+}
+
+/* These blocks start QEMU itself, so the test has to type into it. */
+static void test_qemu_alone(void)
+{
+    export_block("FIND", SOURCE_DIR "/docs/qemu.md", "qemu=");
+    export_block("WITH_DISK", SOURCE_DIR "/docs/qemu.md", "$qemu -M");
+    export_block("WITH_ROOT", SOURCE_DIR "/docs/kernels.md", "$qemu -M");
+    export_block("TYPED", SOURCE_DIR "/docs/kernels.md", "# mount");
+    g_setenv("SIGHTLINE_CACHE", shared_cache(), true);
+    assert_script(
+        "mkdir -p ../alone/linux; cd ../alone; ln -s \"$SOURCE\" sightline\n"
+        "ln -s \"$(\"$SOURCE/tests/guest/build-kernel\" plain)\" build\n"
+        "HOME=$PWD; cd linux; ln -s \"$SOURCE/scripts\" .\n"
+        "ln -s \"$(scripts/arm-guest root stable)\" ROOT\n"
+        "ln -s ../build/arch/arm64/boot/Image .; truncate -s 1M disk.img\n"
+        "make() { :; }\n"
+        "await() { timeout 600 sh -c \"until grep -qs '$1' $2; do sleep 1; done\"; }\n"
+        "eval \"$FIND\"\n"
+        "{ await 'Unable to mount root' a || :; printf '\\001x'; } |\n"
+        "    eval \"$WITH_DISK\" >a\n"
+        "grep 'ete0.*initialized' a\n"
+        "{ await 'job control' b || :; echo \"$TYPED\" | cut -c 7-; echo exit; } |\n"
+        "    eval \"$WITH_ROOT\" >b\n"
+        "grep 'Captured and wrote' b\n");
+}
+
 static void test_page(const void *blocks)
 {
     g_ptr_array_foreach((GPtrArray *)blocks, run_block, NULL);
@@ -92,11 +145,8 @@ static void add_page(const char *dir, const char *name)
     g_autofree char *file = g_build_filename(dir, name, NULL);
     g_autofree char *path = g_strconcat("/manual/", name, NULL);
     GPtrArray *blocks = g_ptr_array_new();
-    g_auto(GStrv) paragraphs = NULL;
-    g_autofree char *text = NULL;
+    g_auto(GStrv) paragraphs = read_paragraphs(file);
 
-    g_assert_true(g_file_get_contents(file, &text, NULL, NULL));
-    paragraphs = g_strsplit(text, "\n\n", -1);
     for (char **p = paragraphs; *p; p++) {
         if (g_str_has_prefix(*p, "    ") && !strstr(*p, "# repeat:") &&
             g_regex_match_simple("sightline (run|verify|decode|test|prepare)",
@@ -127,5 +177,6 @@ int main(int argc, char **argv)
             add_page(SOURCE_DIR "/docs", name);
         }
     }
+    g_test_add_func("/manual/qemu-alone", test_qemu_alone);
     return g_test_run();
 }

@@ -44,6 +44,10 @@ static void test_full_output(void)
     assert_script("\"$SIGHTLINE\" run perf record -e cs_etm//u ls");
     assert_no_space("out", "64k",
                     "\"$SIGHTLINE\" decode perf.data --format=ranges -o out/f");
+    assert_no_space(
+        "out", "4k",
+        "echo >out/filler; \"$SIGHTLINE\" test --junit out/f probe >&2"
+        " || (s=$?; rm out/filler; exit $s)");
 }
 
 static void test_full_cache(void)
@@ -59,7 +63,10 @@ static void test_killed_download(void)
     assert_script(KILL_AT "kill_at 'cache/guests/roots/*.new/.debs/*.deb' \\\n"
                           "    \"$SIGHTLINE\" prepare --package hello\n"
                           "\"$SIGHTLINE\" run --package hello hello\n"
-                          "! ls -d cache/guests/roots/*.new\n");
+                          "test -z \"$(ls -d cache/guests/roots/*.new)\"\n"
+                          /* A root that has lost its files is made again. */
+                          "rm -r cache/guests/roots/*/usr/bin\n"
+                          "\"$SIGHTLINE\" run --package hello hello\n");
 }
 
 static void test_killed_build(void)

@@ -6,6 +6,8 @@
 #include "bare.inc"
 #include "mmu.inc"
 
+#define FLASH 0x1000
+#define NOTHING 0x0f000000
 #define STOPPED (SR_IRQ|SR_S)
 
 .macro session base, offset=0, mode=0
@@ -34,7 +36,7 @@
     session SPARE
     EXPECT_SYS(TRBSR, SR_STAGE1|STOPPED|0x01)
     // The next table is in no memory.
-    map stage1, 0x0f000003
+    map stage1, NOTHING|3
     session SPARE
     EXPECT_SYS(TRBSR, SR_STAGE1|STOPPED|0x16)
 
@@ -42,6 +44,10 @@
     session UART
     EXPECT_SYS(TRBSR, SR_STAGE1|STOPPED|SR_EA|0x10)
     EXPECT_SYS(TRBPTR, UART)
+    session FLASH
+    EXPECT_SYS(TRBSR, SR_STAGE1|STOPPED|SR_EA|0x10)
+    session NOTHING
+    EXPECT_SYS(TRBSR, SR_STAGE1|STOPPED|SR_EA|0x10)
 
     EXPECT_SYS(TRBIDR, 0x24)
     session BUFFER, 8
