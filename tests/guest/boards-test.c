@@ -1,5 +1,5 @@
 /*
- * The stock drivers under ACPI, on real boards' topologies, and with the STM.
+ * The stock drivers under ACPI and hotplug, on real boards, and with the STM.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -129,6 +129,15 @@ static void add_machines(const char *prefix, const Machine *machines,
     }
 }
 
+/* An event of all CPUs, as on "etm4", ends for good on one that goes. */
+static void test_hotplug(const void *board)
+{
+    verify("--board", board, "--", "taskset", "1", "sh", "-ec",
+           ("online=/sys/devices/system/cpu/cpu1/online; taskset 2 ls /;"
+            "echo 0 >$online; ls /; echo 1 >$online; taskset $0 ls /"),
+           g_str_equal(board, "etm4") ? "1" : "2");
+}
+
 int main(int argc, char **argv)
 {
     verify_test_init(&argc, &argv);
@@ -141,5 +150,7 @@ int main(int argc, char **argv)
     add_machines("/boards/real/", real_boards, G_N_ELEMENTS(real_boards),
                  test_real_board);
     g_test_add_func("/boards/stm", test_stm);
+    g_test_add_data_func("/boards/hotplug/trbe", "trbe", test_hotplug);
+    g_test_add_data_func("/boards/hotplug/etm4", "etm4", test_hotplug);
     return g_test_run();
 }

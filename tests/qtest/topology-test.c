@@ -318,12 +318,16 @@ static void add_ports(void *fdt, int parent, bool out, unsigned link,
 static void *add_diamonds(void *fdt, unsigned count)
 {
     unsigned link = 0x10000, inputs = 0;
+    int bus = 0;
 
     for (unsigned i = 0; i < 2 * count + 2; i++) {
         bool last = i == 2 * count + 1;
         unsigned outputs = last ? 0 : 1 + i % 2;
-        int offset = add_node(fdt, 0, "part", i);
+        int offset;
 
+        /* libfdt reads all of a node's children before it adds one. */
+        bus = i % 64 ? bus : add_node(fdt, 0, "bus", i);
+        offset = add_node(fdt, bus, "part", i);
         fdt_setprop_string(fdt, offset, "compatible",
                            !i      ? "arm,coresight-stm"
                            : last  ? "arm,coresight-etb10"
