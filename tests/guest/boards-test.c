@@ -129,10 +129,13 @@ static void add_machines(const char *prefix, const Machine *machines,
     }
 }
 
-/* An event of all CPUs, as on "etm4", ends for good on one that goes. */
+/*
+ * An event of all CPUs, as on "etm4", ends for good on one that goes. On a
+ * Cortex-A57, KVM would warn: see kvm-vector-slot in known-bugs.ini.
+ */
 static void test_hotplug(const void *board)
 {
-    verify("--board", board, "--", "taskset", "1", "sh", "-ec",
+    verify("--board", board, "--cpu=max", "--", "taskset", "1", "sh", "-ec",
            ("online=/sys/devices/system/cpu/cpu1/online; taskset 2 ls /;"
             "echo 0 >$online; ls /; echo 1 >$online; taskset $0 ls /"),
            g_str_equal(board, "etm4") ? "1" : "2");

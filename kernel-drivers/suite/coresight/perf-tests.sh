@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2154
 # SPDX-License-Identifier: GPL-2.0-or-later
 #
 # The CoreSight tests that come with the kernel's perf. They take minutes.
@@ -17,6 +17,8 @@ if [ "$1" = pinned ]; then
 else
     choose=-Ev
 fi
+# Linux can lose the trace of threads that share a sink from two CPUs.
+[ -e "$devices/trbe0" ] || pin 0
 perf test list coresight >list 2>&1 || fail "perf cannot list its tests: $(tail -n 1 list)"
 numbers=$(grep $choose 'callchain|trace data recording' list | sed -n 's/^ *\([0-9]*\): .*/\1/p')
 results=$PWD/results
