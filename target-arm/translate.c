@@ -27,14 +27,15 @@
 void arm_trace_init_disas(DisasContext *s, CPUARMState *env, TCGv_i64 pc64,
                           TCGv_i32 pc32)
 {
-    unsigned mode = EX_TBFLAG_ANY(arm_tbflags_from_tb(s->base.tb), TRACE);
+    unsigned flags = EX_TBFLAG_ANY(arm_tbflags_from_tb(s->base.tb), TRACE);
+    TraceMode mode = flags & TRACE_MODE_MASK;
 
     s->trace = (ARMTraceDisas){
         .has_unit = env->trace.unit,
         .wfx_is_p0 = mode && env->trace.unit->design.wfx_is_p0,
-        .timed = mode & TRACE_MODE_TIMED,
-        .mode = mode & TRACE_MODE_MASK,
-        .quick_look_up = s->aarch64 &&
+        .timed = flags & TRACE_MODE_TIMED,
+        .mode = mode,
+        .quick_look_up = flags &&
                          tb_cflags(s->base.tb) == env_cpu(env)->tcg_cflags &&
                          !qemu_loglevel_mask(CPU_LOG_TB_CPU | CPU_LOG_EXEC),
         .pc64 = pc64,
@@ -241,22 +242,6 @@ static void gen_log(DisasContext *s, unsigned p0, int64_t diff)
     }
 }
 
-/* Where the translator would look the next block up, do it more quickly. */
-static void gen_look_up(DisasContext *s, unsigned p0, int64_t diff)
-{
-    TCGv_ptr code;
-
-    if (!s->trace.quick_look_up ||
-        (!(p0 & ETM_P0_INDIRECT) &&
-         translator_use_goto_tb(&s->base, s->pc_curr + diff))) {
-        return;
-    }
-    code = tcg_temp_new_ptr();
-    plugin_gen_disable_mem_helpers();
-    gen_helper_trace_look_up(code, tcg_env);
-    tcg_gen_op1(INDEX_op_goto_ptr, TCG_TYPE_PTR, tcgv_ptr_arg(code));
-}
-
 /*
  * The marked instruction is done, and the next block is to follow directly.
  * Unless the branch is indirect, that block is @diff bytes away.
@@ -273,12 +258,30 @@ static void gen_p0(DisasContext *s, unsigned p0, int64_t diff)
                             use_label(&s->trace.unchained_exit));
     } else if (loggable) {
         gen_log(s, p0, diff);
-        gen_look_up(s, p0, diff);
     } else {
         /* That closes the log, so the chain must end here. */
         gen_call_unit(s, p0);
         tcg_gen_lookup_and_goto_ptr();
     }
+}
+
+/* What the translator is about to do, but quicker. The PC is written. */
+static void gen_look_up(DisasContext *s)
+{
+    TCGv_ptr code = tcg_temp_new_ptr();
+
+    plugin_gen_disable_mem_helpers();
+    if (s->aarch64) {
+        gen_helper_trace_look_up_a64(code, tcg_env);
+    } else {
+        gen_helper_trace_look_up_a32(code, tcg_env);
+    }
+    tcg_gen_op1(INDEX_op_goto_ptr, TCG_TYPE_PTR, tcgv_ptr_arg(code));
+}
+
+static bool has_quick_look_up(DisasContext *s)
+{
+    return s->trace.quick_look_up && !s->ss_active;
 }
 
 void arm_trace_gen_jump(DisasContext *s, int64_t diff, bool taken)
@@ -287,14 +290,18 @@ void arm_trace_gen_jump(DisasContext *s, int64_t diff, bool taken)
         gen_write_pc(s, diff);
         gen_p0(s, s->trace.p0 | (taken ? ETM_P0_TAKEN : 0), diff);
     }
+    if (has_quick_look_up(s) &&
+        !translator_use_goto_tb(&s->base, s->pc_curr + diff)) {
+        gen_write_pc(s, diff);
+        gen_look_up(s);
+    }
 }
 
-void arm_trace_gen_stop(DisasContext *s)
+static void gen_last_p0(DisasContext *s)
 {
     DisasJumpType how = s->base.is_jmp;
 
-    if (!s->trace.address || how == DISAS_NORETURN ||
-        (how == DISAS_WFI && !s->ss_active)) {
+    if (how == DISAS_NORETURN || (how == DISAS_WFI && !s->ss_active)) {
         return;
     }
     if (how != DISAS_JUMP && how != DISAS_EXIT) {
@@ -304,6 +311,16 @@ void arm_trace_gen_stop(DisasContext *s)
         gen_p0(s, s->trace.p0, curr_insn_len(s));
     } else {
         gen_call_unit(s, s->trace.p0);
+    }
+}
+
+void arm_trace_gen_stop(DisasContext *s)
+{
+    if (s->trace.address) {
+        gen_last_p0(s);
+    }
+    if (has_quick_look_up(s) && s->base.is_jmp == DISAS_JUMP) {
+        gen_look_up(s);
     }
 }
 

@@ -18,7 +18,7 @@ typedef struct ARMTraceDisas {
     bool has_unit;
     bool wfx_is_p0;
     bool timed;
-    /* The block may use helper_trace_look_up(). */
+    /* The block may use the helpers of look-up.c. */
     bool quick_look_up;
     TraceMode mode;
     /* The translator's PC, for its execution state. */
