@@ -22,11 +22,14 @@ GKeyFile *known_bugs_load(const char *path, const char *release, GError **errp)
     for (char **name = names; *name; name++) {
         g_autofree char *before =
             g_key_file_get_string(bugs, *name, "before", errp);
+        g_autofree char *since =
+            g_key_file_get_string(bugs, *name, "since", NULL);
 
         if (!before) {
             return NULL;
         }
-        if (strverscmp(version, before) >= 0) {
+        if (strverscmp(version, before) >= 0 ||
+            (since && strverscmp(version, since) < 0)) {
             g_key_file_remove_group(bugs, *name, NULL);
         }
     }

@@ -69,26 +69,30 @@ static void test_own_fault(void)
     assert_contains(o->out, "# sightline: QEMU was killed by SIGKILL\n");
 }
 
-static void assert_bug(const char *release, const char *const *reasons,
-                       const char *expected)
+static void assert_bug(const char *release, const char *test,
+                       const char *const *reasons, const char *expected)
 {
     g_autoptr(GKeyFile) bugs =
         known_bugs_load(SOURCE_DIR "/" KNOWN_BUGS_FILE, release, NULL);
-    g_autofree char *bug =
-        known_bugs_find(bugs, "exclusive/tmc_etr0", (char *const *)reasons);
+    g_autofree char *bug = known_bugs_find(bugs, test, (char *const *)reasons);
 
     g_assert_cmpstr(bug, ==, expected);
 }
 
 static void test_known_bugs(void)
 {
+    const char *test = "exclusive/tmc_etr0";
     const char *known = "holder.data holds no trace";
     const char *other = "sightline: the guest kernel warned: BUG: KASAN";
+    const char *newer =
+        "sightline: rule no-barrier: trbe1 TRBLIMITR_EL1: early, in trbe_reset_local";
 
-    assert_bug("6.12.117+deb13", ARGS(known), "catu-left-enabled");
-    assert_bug("7.3-arm64", ARGS(known), NULL);
-    assert_bug("6.12", ARGS(known, other), NULL);
-    assert_bug("6.12", ARGS(other, known), NULL);
+    assert_bug("6.12.117+deb13", test, ARGS(known), "catu-left-enabled");
+    assert_bug("7.3-arm64", test, ARGS(known), NULL);
+    assert_bug("6.12", test, ARGS(known, other), NULL);
+    assert_bug("6.12", test, ARGS(other, known), NULL);
+    assert_bug("7.3", "hotplug", ARGS(newer), "trbe-late-drain");
+    assert_bug("6.12.117", "hotplug", ARGS(newer), NULL);
 }
 
 int main(int argc, char **argv)

@@ -19,8 +19,8 @@ else
 fi
 # Linux can lose the trace of threads that share a sink from two CPUs.
 [ -e "$devices/trbe0" ] || pin 0
-perf test list coresight >list 2>&1 || fail "perf cannot list its tests: $(tail -n 1 list)"
-numbers=$(grep $choose 'callchain|trace data recording' list | sed -n 's/^ *\([0-9]*\): .*/\1/p')
+perf test list coresight >tests 2>&1 || fail "perf cannot list its tests: $(tail -n 1 tests)"
+numbers=$(grep $choose 'callchain|trace data recording' tests | sed -n 's/^ *\([0-9]*\): .*/\1/p')
 results=$PWD/results
 : >"$results"
 cd /tmp || exit
