@@ -4,8 +4,9 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
+#include "decoder/sightline.h"
 #include "harness/command.h"
-#include "harness/recording.h"
+#include "harness/guest-files.h"
 
 #include <signal.h>
 #include <stdio.h>

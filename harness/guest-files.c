@@ -220,3 +220,10 @@ char *guest_files_find(const GuestFiles *files, const char *name)
                ? g_steal_pointer(&path)
                : NULL;
 }
+
+char *find_guest_file(const char *hostname, const char *name)
+{
+    g_autoptr(GuestFiles) files = guest_files_open(hostname);
+
+    return files ? guest_files_find(files, name) : NULL;
+}

@@ -31,6 +31,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(GuestFiles, guest_files_free)
  */
 char *guest_files_find(const GuestFiles *files, const char *name);
 
+/* Both in one, for SlOpenOptions.find_file. */
+char *find_guest_file(const char *hostname, const char *name);
+
 /* For the code that assembles guests. */
 GuestFiles *guest_files_new(const char *kernel_dir);
 void guest_files_mount(GuestFiles *files, const char *guest_path,

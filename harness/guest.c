@@ -8,7 +8,7 @@
 #include "harness/command.h"
 #include "harness/copies.h"
 #include "harness/job.h"
-#include "harness/kernel.h"
+#include "harness/initramfs.h"
 #include "harness/paths.h"
 #include "harness/program.h"
 #include "harness/qemu.h"
@@ -272,11 +272,6 @@ const char *guest_private_dir(Guest *guest)
     return scratch_dir(guest->scratch, "private");
 }
 
-const GuestFiles *guest_files(Guest *guest)
-{
-    return guest->files;
-}
-
 bool guest_check_program(Guest *guest, const char *name, GError **errp)
 {
     ProgramContext context = { guest->options->board->arch, guest->files,
@@ -361,8 +356,7 @@ static int run_linux(Guest *guest, SessionPlan plan, GError **errp)
     const char *initramfs = scratch_path(guest->scratch, "initramfs");
     SessionResult result;
 
-    if (!kernel_write_initramfs(guest->kernel_dir, guest->init, initramfs,
-                                errp)) {
+    if (!initramfs_write(guest->kernel_dir, guest->init, initramfs, errp)) {
         return -1;
     }
     if (guest->options->deterministic) {

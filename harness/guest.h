@@ -61,7 +61,4 @@ int guest_run(Guest *guest, char *const *argv, int out_fd, GError **errp);
 /* Keep every guest away from our standard input, which may be a script. */
 void guest_spare_input(void);
 
-/* The guest's files, as the host sees them. NULL with --elf. */
-const GuestFiles *guest_files(Guest *guest);
-
 #endif

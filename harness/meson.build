@@ -17,6 +17,7 @@ harness_sources = files(
   'decode.c',
   'guest-files.c',
   'guest.c',
+  'initramfs.c',
   'job.c',
   'kernel.c',
   'known-bugs.c',
@@ -28,7 +29,6 @@ harness_sources = files(
   'program.c',
   'property.c',
   'qemu.c',
-  'recording.c',
   'results.c',
   'run.c',
   'saved.c',
@@ -43,6 +43,7 @@ harness_sources = files(
   'topology.c',
   'verify-counts.c',
   'verify-files.c',
+  'verify-result.c',
   'verify.c',
   'version.c',
 )

@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Each takes about 200 MB. Those that were used last stay. */
+/* Those that were used last stay. */
 #define MAX_SAVED 16
 
 static void add_string(GChecksum *sum, const char *text)

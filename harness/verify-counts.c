@@ -9,9 +9,9 @@
 #include "harness/command.h"
 #include "harness/guest.h"
 #include "harness/qemu.h"
+#include "harness/verify-result.h"
 
 #include <inttypes.h>
-#include <json-glib/json-glib.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -222,18 +222,11 @@ static void print_table(const GArray *all)
 static void print_json(const GArray *all, unsigned mismatches, bool verified)
 {
     const Comparison *instructions = &g_array_index(all, Comparison, 0);
-    g_autoptr(JsonNode) node = json_node_new(JSON_NODE_OBJECT);
-    JsonObject *result = json_object_new(), *events = json_object_new();
-    g_autofree char *text = NULL;
+    VerifyResult result = { .executed = instructions->reference,
+                            .decoded = instructions->counted,
+                            .mismatches = mismatches };
+    JsonObject *events = json_object_new();
 
-    json_node_take_object(node, result);
-    json_object_set_boolean_member(result, "verified", verified);
-    json_object_set_int_member(result, "executed", instructions->reference);
-    json_object_set_int_member(result, "decoded", instructions->counted);
-    json_object_set_int_member(result, "mismatches", mismatches);
-    json_object_set_int_member(result, "lost", 0);
-    json_object_set_int_member(result, "trace_bytes", 0);
-    json_object_set_object_member(result, "events", events);
     for (unsigned i = 0; i < all->len; i++) {
         const Comparison *c = &g_array_index(all, Comparison, i);
         JsonObject *event = json_object_new();
@@ -242,8 +235,7 @@ static void print_json(const GArray *all, unsigned mismatches, bool verified)
         json_object_set_int_member(event, "reference", c->reference);
         json_object_set_object_member(events, c->event->name, event);
     }
-    text = json_to_string(node, false);
-    puts(text);
+    verify_print_json(&result, verified, events);
 }
 
 static int conclude(const GArray *all, bool json)
@@ -262,17 +254,10 @@ static int conclude(const GArray *all, bool json)
                   : NULL;
     if (json) {
         print_json(all, mismatches, !failure);
-    } else {
-        print_table(all);
-        if (!failure) {
-            puts("verified: perf counted exactly what ran");
-        }
+        return verify_conclude(failure, NULL);
     }
-    fflush(stdout);
-    if (failure) {
-        say("not verified: %s", failure);
-    }
-    return failure ? STATUS_CHECK_FAILED : STATUS_OK;
+    print_table(all);
+    return verify_conclude(failure, "perf counted exactly what ran");
 }
 
 int verify_counts(const Options *options, const char *events, char **perf_args,

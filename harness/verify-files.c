@@ -6,7 +6,7 @@
 
 #include "harness/verify-files.h"
 #include "harness/command.h"
-#include "harness/recording.h"
+#include "harness/guest-files.h"
 #include "harness/scratch.h"
 
 #include <errno.h>

@@ -10,10 +10,9 @@
 #include "harness/qemu.h"
 #include "harness/verify-counts.h"
 #include "harness/verify-files.h"
+#include "harness/verify-result.h"
 
 #include <glib/gstdio.h>
-#include <inttypes.h>
-#include <json-glib/json-glib.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -321,43 +320,6 @@ static const char *find_failure(const Request *r, const VerifyResult *result)
     return NULL;
 }
 
-static void print_result(const Request *r, const VerifyResult *result,
-                         const char *failure)
-{
-    const struct {
-        const char *name;
-        uint64_t value;
-    } counts[] = {
-        { "executed", result->executed },
-        { "decoded", result->decoded },
-        { "mismatches", result->mismatches },
-        { "lost", result->lost },
-        { "changed", result->changed },
-        { "exceptions", result->exceptions },
-        { "trace_bytes", result->trace_bytes },
-        { "fills", result->fills },
-    };
-    g_autoptr(JsonNode) node = json_node_new(JSON_NODE_OBJECT);
-    JsonObject *object = json_object_new();
-    g_autofree char *json = NULL;
-
-    json_node_take_object(node, object);
-    json_object_set_boolean_member(object, "verified", !failure);
-    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
-        json_object_set_int_member(object, counts[i].name, counts[i].value);
-        if (!r->json) {
-            printf("%-12s%15" PRIu64 "\n", counts[i].name, counts[i].value);
-        }
-    }
-    if (r->json) {
-        json = json_to_string(node, false);
-        puts(json);
-    } else if (!failure) {
-        puts("verified: every decoded instruction is the one that ran");
-    }
-    fflush(stdout);
-}
-
 static int conclude(const Request *r, const VerifyResult *result)
 {
     const char *failure = find_failure(r, result);
@@ -365,11 +327,13 @@ static int conclude(const Request *r, const VerifyResult *result)
     if (result->report) {
         fputs(result->report->str, stderr);
     }
-    print_result(r, result, failure);
-    if (failure) {
-        say("not verified: %s", failure);
+    if (r->json) {
+        verify_print_json(result, !failure, NULL);
+        return verify_conclude(failure, NULL);
     }
-    return failure ? STATUS_CHECK_FAILED : STATUS_OK;
+    verify_print_table(result);
+    return verify_conclude(failure,
+                           "every decoded instruction is the one that ran");
 }
 
 int command_verify(int argc, char **argv)
