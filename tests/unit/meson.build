@@ -3,6 +3,11 @@
 test('match', executable('match-test', 'match-test.c', dependencies: verify_dep,
                          build_by_default: false),
      protocol: 'tap', suite: 'unit', timeout: 300)
+test('console',
+     executable('console-test', 'console-test.c', '../../harness/console.c',
+                include_directories: top_include, dependencies: glib,
+                build_by_default: false),
+     protocol: 'tap', suite: 'unit')
 test('formatter',
      executable('formatter-test', 'formatter-test.c',
                 '../../protocol/formatter.c', '../../protocol/stp.c',
