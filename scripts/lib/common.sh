@@ -7,7 +7,7 @@
 set -euo pipefail
 shopt -s inherit_errexit
 
-top=$(cd "${BASH_SOURCE[0]%/*}/../.." && pwd -P)
+top=$(cd -P "${BASH_SOURCE[0]%/*}/../.." && pwd)
 cache=$(realpath -m "${SIGHTLINE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/sightline}")
 
 say()
