@@ -6,6 +6,7 @@
 
 #include "bench/turns.h"
 #include "bench/workloads.h"
+#include "harness/suite.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -92,7 +93,7 @@ typedef struct Cost {
     guint64 memory[2];
 } Cost;
 
-static int rounds = 3;
+static int rounds = 3, n_rows;
 static char **patterns;
 
 static guint64 number_in(const char *path, const char *label)
@@ -139,24 +140,15 @@ static void add_run(const char *script, Cost *cost)
     }
 }
 
-static bool is_chosen(const char *name)
-{
-    for (char **pattern = patterns; pattern && *pattern; pattern++) {
-        if (g_pattern_match_simple(*pattern, name)) {
-            return true;
-        }
-    }
-    return !patterns;
-}
-
 /* The quickest of several runs also leaves out the one that saves a guest. */
 static void measure(Pair pair)
 {
     Cost baseline = { INFINITY }, measured = { INFINITY };
 
-    if (!is_chosen(pair.name)) {
+    if (patterns && !suite_matches(patterns, pair.name)) {
         return;
     }
+    n_rows++;
     for (int i = 0; i < rounds; i++) {
         add_run(pair.baseline, &baseline);
         add_run(pair.measured, &measured);
@@ -259,5 +251,6 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < G_N_ELEMENTS(growth); i++) {
         measure(growth[i]);
     }
+    check(n_rows, "no row has such a name");
     return EXIT_SUCCESS;
 }

@@ -49,14 +49,6 @@ typedef struct Times {
 
 static int rounds = 5;
 
-static char *output_of(const char *const *argv)
-{
-    g_autoptr(Outcome) outcome = finish(start_program(argv), NULL);
-
-    assert_status(outcome, 0);
-    return g_strdup(g_strchomp(outcome->out));
-}
-
 static char *recording_script(void)
 {
     GString *script = g_string_new(
@@ -178,7 +170,7 @@ static void compare_threads(void)
 
 static void compare_with_perf(void)
 {
-    g_autofree char *perf = output_of(ARGS(SOURCE_DIR "/scripts/host-perf"));
+    g_autofree char *perf = path_from(ARGS(SOURCE_DIR "/scripts/host-perf"));
     g_autofree char *cache = g_canonicalize_filename(".debug", NULL);
     double ours = decode(rounds, "python", "--format=branches").cpu;
     double theirs =

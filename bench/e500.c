@@ -7,6 +7,7 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
+#include "bench/ratios.h"
 #include "bench/turns.h"
 
 #include <math.h>

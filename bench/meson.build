@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 bench_common = declare_dependency(
-  link_with: static_library('bench', 'turns.c', 'workloads.c',
+  link_with: static_library('bench', 'ratios.c', 'turns.c', 'workloads.c',
                             dependencies: guest_common, build_by_default: false),
   dependencies: [guest_common, cc.find_library('m')])
 

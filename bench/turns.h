@@ -28,13 +28,4 @@ void guests_run_in_slices(Guest *guests, int count, const char *command,
 /* So that no set-up is always the first, or always follows the same one. */
 void insert_at_random(int *order, int *count, int setup);
 
-/* One set-up's times against another's: a row for each workload. */
-typedef struct Ratios Ratios;
-
-Ratios *ratios_new(size_t rows);
-void ratios_add_batch(Ratios *r, const double *times, const double *baseline);
-
-/* The row after the last is the geometric mean. @error is its standard error */
-double ratios_mean(Ratios *r, size_t row, double *error);
-
 #endif

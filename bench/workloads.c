@@ -36,15 +36,12 @@ const Workload workloads[N_WORKLOADS] = {
 char **prepare_workloads(void)
 {
     g_autoptr(GStrvBuilder) options = g_strv_builder_new();
-    g_autoptr(Outcome) fetch = finish(
-        start_program(ARGS(SOURCE_DIR "/scripts/arm-test-files", "armhf")),
-        NULL);
-    g_autofree char *variable =
-        g_strconcat("ARMHF=", g_strchomp(fetch->out), NULL);
+    g_autofree char *dir =
+        path_from(ARGS(SOURCE_DIR "/scripts/arm-test-files", "armhf"));
+    g_autofree char *variable = g_strconcat("ARMHF=", dir, NULL);
 
-    assert_status(fetch, 0);
     g_strv_builder_add_many(options, "--package=lua5.4", "--package=sqlite3",
-                            "--package=xz-utils", "--share", fetch->out,
-                            "--env", variable, NULL);
+                            "--package=xz-utils", "--share", dir, "--env",
+                            variable, NULL);
     return g_strv_builder_end(options);
 }

@@ -77,14 +77,11 @@ static void test_kpti(void)
 static void test_real_board(const void *data)
 {
     const Machine *m = data;
-    g_autoptr(Outcome) dtbs = finish(
-        start_program(ARGS(SOURCE_DIR "/scripts/arm-test-files", "dtbs")),
-        NULL);
-    g_autofree char *option = NULL;
+    g_autofree char *dtbs =
+        path_from(ARGS(SOURCE_DIR "/scripts/arm-test-files", "dtbs"));
+    g_autofree char *option =
+        g_strdup_printf("--topology=%s/%s.dtb", dtbs, m->name);
 
-    assert_status(dtbs, 0);
-    option =
-        g_strdup_printf("--topology=%s/%s.dtb", g_strchomp(dtbs->out), m->name);
     assert_devices(ARGS(option), m->devices);
     verify(option, "--", "ls", "/");
 }

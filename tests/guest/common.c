@@ -118,6 +118,19 @@ void use_own_cache(void)
     g_setenv("SIGHTLINE_CACHE", "cache", true);
 }
 
+char *output_of(const char *const *argv)
+{
+    g_autoptr(Outcome) outcome = finish(start_program(argv), NULL);
+
+    assert_status(outcome, 0);
+    return g_steal_pointer(&outcome->out);
+}
+
+char *path_from(const char *const *argv)
+{
+    return g_strchomp(output_of(argv));
+}
+
 void assert_script(const char *script)
 {
     g_autoptr(Outcome) outcome =

@@ -47,6 +47,8 @@ void prepare_guest(void);
 void use_own_cache(void);
 
 /* Each of these fails the test if it cannot be done, or is not so. */
+char *output_of(const char *const *argv);
+char *path_from(const char *const *argv); /* with no newline at the end */
 void assert_script(const char *script);
 void put_file(const char *path, const char *text);
 void assert_file(const char *path, const char *text);

@@ -18,14 +18,6 @@
 #define CHAINS 300
 static unsigned steps, odd_steps;
 
-static char *output_of(const char *const *argv)
-{
-    g_autoptr(Outcome) outcome = finish(start_program(argv), NULL);
-
-    assert_status(outcome, 0);
-    return g_steal_pointer(&outcome->out);
-}
-
 #define decode(...) output_of(ARGS(sightline_program(), "decode", __VA_ARGS__))
 #define shell(script) g_free(output_of(ARGS("bash", "-ec", script)))
 

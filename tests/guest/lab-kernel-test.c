@@ -41,15 +41,6 @@ static const Bug old_bugs[] = {
     {},
 };
 
-/* Returns the path that the program prints. */
-static char *build(const char *const *argv)
-{
-    g_autoptr(Outcome) o = finish(start_program(argv), NULL);
-
-    assert_status(o, 0);
-    return g_strdup(g_strchomp(o->out));
-}
-
 static void assert_test(const Bug *bug, const char *kernel, bool has_bug)
 {
     g_autoptr(Outcome) o =
@@ -73,7 +64,7 @@ static char *build_patched(const char *dir, const Bug *bugs)
                         g_strconcat(PATCHES, dir, bugs->name, ".patch", NULL));
     }
     g_ptr_array_add(argv, NULL);
-    return build((const char *const *)argv->pdata);
+    return path_from((const char *const *)argv->pdata);
 }
 
 static void assert_tests(const Bug *bugs, const char *tree, bool has_bug)
@@ -85,7 +76,7 @@ static void assert_tests(const Bug *bugs, const char *tree, bool has_bug)
 
 static void test_unmodified(void)
 {
-    g_autofree char *tree = build(ARGS(BUILD_KERNEL, "lab"));
+    g_autofree char *tree = path_from(ARGS(BUILD_KERNEL, "lab"));
 
     assert_tests(open_bugs, tree, true);
     assert_tests(old_bugs, tree, false);
@@ -93,7 +84,7 @@ static void test_unmodified(void)
 
 static void test_expected(void)
 {
-    g_autofree char *tree = build(ARGS(BUILD_KERNEL, "lab"));
+    g_autofree char *tree = path_from(ARGS(BUILD_KERNEL, "lab"));
     g_autoptr(Outcome) o =
         sightline("test", "--board=soc", "--kernel", tree, MEMORY,
                   "--junit=known.xml", "sysfs-claimed/tmc_etf0");
@@ -124,8 +115,9 @@ static void test_mtpmr(void)
     const char *script = SOURCE_DIR "/scripts/e500-guest";
 
     for (int has_bug = 0; has_bug < 2; has_bug++) {
-        g_autofree char *dir = build(ARGS(script, "series", bug.board, "6.12",
-                                          has_bug ? "unmodified" : "patched"));
+        g_autofree char *dir =
+            path_from(ARGS(script, "series", bug.board, "6.12",
+                           has_bug ? "unmodified" : "patched"));
         g_autofree char *vmlinux = g_build_filename(dir, "vmlinux", NULL);
 
         assert_test(&bug, vmlinux, has_bug);
@@ -167,7 +159,7 @@ static void assert_coverage(const char *tree, const char *out,
 
 static void test_coresight_coverage(void)
 {
-    g_autofree char *tree = build(ARGS(BUILD_KERNEL, "lab"));
+    g_autofree char *tree = path_from(ARGS(BUILD_KERNEL, "lab"));
 
     run_for_coverage(tree, "lab", ARGS("--board=soc"));
     run_for_coverage(tree, "lab", ARGS("--board=etm4"));
@@ -183,7 +175,7 @@ static void test_coresight_coverage(void)
 
 static void test_e500_coverage(void)
 {
-    g_autofree char *tree = build(ARGS(BUILD_KERNEL, "e500"));
+    g_autofree char *tree = path_from(ARGS(BUILD_KERNEL, "e500"));
 
     run_for_coverage(tree, "e500", ARGS("--board=e5500"));
     run_for_coverage(tree, "e500", ARGS("--board=e6500"));

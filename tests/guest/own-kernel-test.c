@@ -13,13 +13,10 @@ static Outcome *run_with(const char *statement)
     g_autofree char *edit = g_strdup_printf(
         "/^static int arm_trbe_device_probe/,/^}/s/^\\tint ret;/& %s/",
         statement);
-    g_autoptr(Outcome) build =
-        finish(start_program(
-                   ARGS(SOURCE_DIR "/tests/guest/build-kernel", "plain", edit)),
-               NULL);
+    g_autofree char *tree =
+        path_from(ARGS(SOURCE_DIR "/tests/guest/build-kernel", "plain", edit));
 
-    assert_status(build, 0);
-    return sightline("run", "--kernel", g_strchomp(build->out), "dmesg");
+    return sightline("run", "--kernel", tree, "dmesg");
 }
 
 static void test_edit(void)

@@ -11,13 +11,10 @@
 /* These tests look for perf's own symbols, and call objdump. */
 static void add_latest_perf(GStrvBuilder *args)
 {
-    g_autoptr(Outcome) perf = finish(
-        start_program(ARGS(SOURCE_DIR "/scripts/arm-test-files", "perf")),
-        NULL);
+    g_autofree char *perf =
+        path_from(ARGS(SOURCE_DIR "/scripts/arm-test-files", "perf"));
 
-    assert_status(perf, 0);
-    g_strv_builder_add_many(args, "--perf", g_strchomp(perf->out),
-                            "--package=binutils", NULL);
+    g_strv_builder_add_many(args, "--perf", perf, "--package=binutils", NULL);
 }
 
 static void test_board(const void *board)

@@ -16,11 +16,10 @@ static const char *script;
 /* Returns the name of the vmlinux. */
 static char *build_kernel(const char *series, const char *kind)
 {
-    g_autoptr(Outcome) built = finish(
-        start_program(ARGS(script, "series", "e500v2", series, kind)), NULL);
+    g_autofree char *dir =
+        path_from(ARGS(script, "series", "e500v2", series, kind));
 
-    assert_status(built, 0);
-    return g_build_filename(g_strchomp(built->out), "vmlinux", NULL);
+    return g_build_filename(dir, "vmlinux", NULL);
 }
 
 static Outcome *count_instructions(const char *kernel)
