@@ -39,7 +39,7 @@ static const char prelude[] =
     "scripts/kconfig/merge_config.sh() { :; }\n";
 
 static const char fixtures[] =
-    "kernel=$(\"$SOURCE/tests/guest/build-kernel\" lab)\n"
+    "kernel=$(\"$SOURCE/tests/guest/build-kernel\" builtin)\n"
     "mkdir files linux build-perf; ln -s \"$kernel\" build\n"
     "ln -s \"$kernel\" linux/build; cd files\n"
     "ln -s . linux\n"
@@ -120,7 +120,7 @@ static void test_qemu_alone(void)
     g_setenv("SIGHTLINE_CACHE", shared_cache(), true);
     assert_script(
         "mkdir -p ../alone/linux; cd ../alone; ln -s \"$SOURCE\" sightline\n"
-        "ln -s \"$(\"$SOURCE/tests/guest/build-kernel\" plain)\" build\n"
+        "ln -s ../build build\n"
         "HOME=$PWD; cd linux; ln -s \"$SOURCE/scripts\" .\n"
         "ln -s \"$(scripts/arm-guest root stable)\" ROOT\n"
         "ln -s ../build/arch/arm64/boot/Image .; truncate -s 1M disk.img\n"
