@@ -204,8 +204,7 @@ void arm_trace_halt(CPUARMState *env, unsigned size)
     /* PSCI's CPU_SUSPEND halts by the same path, from inside an exception. */
     bool is_instruction = env_cpu(env)->exception_index < 0;
 
-    if (is_instruction && (port->tb_mode & TRACE_MODE_MASK) &&
-        port->unit->design.wfx_is_p0) {
+    if (is_instruction && port->tb_mode && port->unit->design.wfx_is_p0) {
         trace_unit_branch(port->unit, ETM_P0_TAKEN, pc - size, size, pc);
     }
     if (port->unit) {

@@ -1,5 +1,5 @@
 /*
- * Find the block that a branch leads to, while a trace unit follows the CPU.
+ * Find the block that a branch leads to, on a CPU that has a trace unit.
  *
  * QEMU's helper_lookup_tb_ptr() serves every state of every target. After a
  * branch far less can differ, and what this saves pays for much of the trace.
@@ -11,6 +11,7 @@
 #include "target/arm/coresight/internals.h"
 #include "accel/tcg/tb-hash.h"
 #include "exec/helper-proto-common.h"
+#include "qemu/log.h"
 
 #define HELPER_H "target/arm/coresight/helper.h"
 #include "exec/helper-proto.h.inc"
@@ -35,7 +36,8 @@ static inline const void *look_up(CPUARMState *env, vaddr pc, uint64_t uncached)
                tb->cs_base == (env->hflags.flags2 | uncached) &&
                tb_cflags(tb) == cs->tcg_cflags &&
                arm_trace_in_window(&env->trace, pc) &&
-               QTAILQ_EMPTY(&cs->breakpoints))) {
+               QTAILQ_EMPTY(&cs->breakpoints) &&
+               !qemu_loglevel_mask(CPU_LOG_TB_CPU | CPU_LOG_EXEC))) {
         return tb->tc.ptr;
     }
     return helper_lookup_tb_ptr(env);

@@ -1,5 +1,5 @@
 /*
- * The code that is added to translated blocks while they are traced.
+ * The code that is added to translated blocks for a trace unit.
  *
  * It sits where a P0 instruction leaves its block, after the PC is written.
  * Nothing is recorded on entry, so a block can be abandoned half way, for a
@@ -11,7 +11,6 @@
 #include "qemu/osdep.h"
 #include "exec/plugin-gen.h"
 #include "hw/coresight/trace-unit.h"
-#include "qemu/log.h"
 #include "target/arm/tcg/translate.h"
 #include "target/arm/tcg/translate-a32.h"
 #include "tcg/tcg-internal.h"
@@ -27,17 +26,14 @@
 void arm_trace_init_disas(DisasContext *s, CPUARMState *env, TCGv_i64 pc64,
                           TCGv_i32 pc32)
 {
-    unsigned flags = EX_TBFLAG_ANY(arm_tbflags_from_tb(s->base.tb), TRACE);
-    TraceMode mode = flags & TRACE_MODE_MASK;
+    unsigned mode = EX_TBFLAG_ANY(arm_tbflags_from_tb(s->base.tb), TRACE);
 
     s->trace = (ARMTraceDisas){
         .has_unit = env->trace.unit,
         .wfx_is_p0 = mode && env->trace.unit->design.wfx_is_p0,
-        .timed = flags & TRACE_MODE_TIMED,
-        .mode = mode,
-        .quick_look_up = flags &&
-                         tb_cflags(s->base.tb) == env_cpu(env)->tcg_cflags &&
-                         !qemu_loglevel_mask(CPU_LOG_TB_CPU | CPU_LOG_EXEC),
+        .timed = mode & TRACE_MODE_TIMED,
+        .mode = mode & TRACE_MODE_MASK,
+        .usual_cflags = tb_cflags(s->base.tb) == env_cpu(env)->tcg_cflags,
         .pc64 = pc64,
         .pc32 = pc32,
     };
@@ -281,7 +277,7 @@ static void gen_look_up(DisasContext *s)
 
 static bool has_quick_look_up(DisasContext *s)
 {
-    return s->trace.quick_look_up && !s->ss_active;
+    return s->trace.has_unit && s->trace.usual_cflags && !s->ss_active;
 }
 
 void arm_trace_gen_jump(DisasContext *s, int64_t diff, bool taken)

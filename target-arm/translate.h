@@ -18,8 +18,7 @@ typedef struct ARMTraceDisas {
     bool has_unit;
     bool wfx_is_p0;
     bool timed;
-    /* The block may use the helpers of look-up.c. */
-    bool quick_look_up;
+    bool usual_cflags;
     TraceMode mode;
     /* The translator's PC, for its execution state. */
     TCGv_i64 pc64;

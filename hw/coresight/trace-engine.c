@@ -353,10 +353,6 @@ void trace_unit_resume(TraceUnit *tu, uint64_t pc)
         }
         set_mode(tu, e->running ? choose_mode(tu, pc) : TRACE_MODE_OFF);
     } while (e->stale);
-
-    if (tu->port->watch && !tu->port->tb_mode) {
-        tu->port->tb_mode = TRACE_MODE_FILTERED;
-    }
 }
 
 void trace_unit_invalidate(TraceUnit *tu)

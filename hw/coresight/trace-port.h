@@ -34,8 +34,6 @@ typedef enum TraceMode {
 #define TRACE_MODE_MASK 3
 /* With a mode that logs: the code keeps TracePort.deadline as well. */
 #define TRACE_MODE_TIMED 4
-/* With TRACE_MODE_OFF: the code lies outside an address filter. */
-#define TRACE_MODE_FILTERED 8
 
 /* This lies in the CPU's state, where translated code can reach it. */
 typedef struct TracePort {
