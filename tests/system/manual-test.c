@@ -22,7 +22,6 @@ static const struct {
     { "scripts/coverage", NOT_RUN }, /* lab-kernel */
     { "erratum", NOT_RUN },          /* guest-lab-slow */
     { "decode etr.bin", NOT_RUN },   /* decoder-dump */
-    { "git bisect", NOT_RUN },
 };
 
 /* Other people's programs do nothing, and whole-suite runs the whole suite. */
@@ -34,12 +33,14 @@ static const char prelude[] =
     "    [ $1 != test ] || set -- test --list \"${@:2}\"\n"
     "    \"$SIGHTLINE\" \"$@\"\n"
     "}\n"
+    "git() { [ $2 != run ] || PATH=$PWD/../bin:$PATH \"${@:3}\"; }\n"
     "./sightline() { sightline \"$@\"; }\n"
     "scripts/e500-guest() { \"$SOURCE/scripts/e500-guest\" \"$@\"; }\n"
     "scripts/kconfig/merge_config.sh() { :; }\n";
 
 static const char fixtures[] =
     "kernel=$(\"$SOURCE/tests/guest/build-kernel\" builtin)\n"
+    "mkdir bin; ln -s /bin/true bin/make; ln -s \"$SIGHTLINE\" bin\n"
     "mkdir files linux build-perf; ln -s \"$kernel\" build\n"
     "ln -s \"$kernel\" linux/build; cd files\n"
     "ln -s . linux\n"
