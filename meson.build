@@ -8,7 +8,8 @@ project('sightline', 'c',
         license: 'GPL-2.0-or-later',
         meson_version: '>= 1.0',
         default_options: ['c_std=gnu11', 'buildtype=debugoptimized',
-                          'warning_level=2', 'werror=true'])
+                          'warning_level=2', 'werror=true',
+                          'pkgconfig.relocatable=true'])
 
 cc = meson.get_compiler('c')
 add_project_arguments('-D_GNU_SOURCE', '-Wno-unused-parameter', '-Wshadow',

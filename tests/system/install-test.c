@@ -44,7 +44,7 @@ static void check_installation(const char *prefix)
         "    echo ${COMPREPLY[*]}' $prefix)\" = --allow-loss\n"
         "cc \"$SOURCE/decoder/example/hot-functions.c\" -o example $(\n"
         "    PKG_CONFIG_PATH=$(dirname $(find $prefix -name sightline.pc))\\\n"
-        "    pkg-config --define-variable=prefix=$prefix --cflags --libs sightline)\n"
+        "    pkg-config --cflags --libs sightline)\n"
         "as=\n"
         "[ $(id -u) != 0 ] ||\n"
         "    as='setpriv --reuid 65534 --regid 65534 --clear-groups'\n"
