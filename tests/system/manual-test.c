@@ -128,7 +128,7 @@ static void test_qemu_alone(void)
         "make() { :; }\n"
         "await() { timeout 600 sh -c \"until grep -qs '$1' $2; do sleep 1; done\"; }\n"
         "eval \"$FIND\"\n"
-        "{ await 'Unable to mount root' a || :; printf '\\001x'; } |\n"
+        "{ await 'Kernel panic' a || :; printf '\\001x'; } |\n"
         "    eval \"$WITH_DISK\" >a\n"
         "grep 'ete0.*initialized' a\n"
         "{ await 'job control' b || :; echo \"$TYPED\" | cut -c 7-; echo exit; } |\n"
