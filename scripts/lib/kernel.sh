@@ -80,7 +80,7 @@ choose_kernel()
 kernel_recipe()
 {
     declare -p early_modules
-    declare -f fill_kernel index_modules unpack_deb "$@"
+    declare -f fill_kernel index_modules unpack_deb
 }
 
 # debian_kernel SUITE
