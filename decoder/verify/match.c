@@ -13,6 +13,7 @@
 #include <string.h>
 
 #include "decoder/verify/match.h"
+#include "decoder/verify/precedents.h"
 
 /* Elements to see before choosing where the trace goes on after a gap. */
 static const uint64_t lookahead[GAP_KINDS] = {
@@ -31,6 +32,7 @@ static const uint64_t lookahead[GAP_KINDS] = {
 
 struct Matcher {
     CodeCheck *code;
+    Precedent *precedents;
     const GPtrArray *chunks;
     bool bare;
 
@@ -63,6 +65,12 @@ static G_GNUC_NO_INLINE bool differ(Matcher *m, const Position *p, Fault fault)
 }
 
 /* Agreement */
+
+static bool synchronises(const SlElement *e)
+{
+    return e->kind == SL_ELEMENT_EXCEPTION || e->last == SL_INSN_BARRIER ||
+           e->last == SL_INSN_EXCEPTION_RETURN;
+}
 
 static bool ids_agree(const Matcher *m, const Position *p,
                       const RefContext *ref)
@@ -98,8 +106,7 @@ static bool context_agrees(const Matcher *m, Position *p, const RefContext *ref,
     } else if (!p->unsynchronised || !ids_agree(m, p, p->unsynchronised)) {
         return false;
     }
-    if (e->kind == SL_ELEMENT_EXCEPTION || e->last == SL_INSN_BARRIER ||
-        e->last == SL_INSN_EXCEPTION_RETURN) {
+    if (synchronises(e)) {
         p->unsynchronised = NULL;
     }
     return true;
@@ -181,6 +188,26 @@ static bool match_range(Matcher *m, Position *p, const SlElement *range)
         return differ(m, p, FAULT_CONTEXT);
     }
     p->decoded += count;
+    return true;
+}
+
+/* Match RANGE, and all after it that only repeat what has matched before. */
+static bool match_ranges(Matcher *m, Position *p, const SlElement *range)
+{
+    const RefCursor from = p->walk.at;
+    uint64_t changed = p->changed;
+
+    if (!match_range(m, p, range)) {
+        return false;
+    }
+    if (p->changed == changed && !synchronises(range)) {
+        precedents_add(m->precedents, p->space, range, &from, &p->walk.at);
+    }
+    /* Nothing in the stretch can part two contexts that have just agreed. */
+    if (p->walk.context == from.context && p->unsynchronised == from.context) {
+        p->next += precedents_follow(m->precedents, p->space, range + 1,
+                                     element(m, m->end), &p->walk, &p->decoded);
+    }
     return true;
 }
 
@@ -445,7 +472,7 @@ static bool follow(Matcher *m, Position *p, Gap until)
                 }
                 continue;
             }
-            ok = e->kind == SL_ELEMENT_RANGE ? match_range(m, p, e)
+            ok = e->kind == SL_ELEMENT_RANGE ? match_ranges(m, p, e)
                                              : match_exception(m, p, e);
             break;
         case ELEMENT_CHUNK:
@@ -499,6 +526,7 @@ Matcher *matcher_new(const Scope *scope, unsigned cpu, CodeCheck *code,
     m->queue = g_array_new(false, false, sizeof(SlElement));
     m->position.gap = GAP_OPTIONAL;
     walk_init(&m->position.walk, scope, cpu);
+    m->precedents = precedents_new(m->position.walk.at.reference);
     m->released = m->position.walk.at.word;
     m->preview = m->position;
     return m;
@@ -507,6 +535,7 @@ Matcher *matcher_new(const Scope *scope, unsigned cpu, CodeCheck *code,
 void matcher_free(Matcher *m)
 {
     g_array_unref(m->queue);
+    g_free(m->precedents);
     g_free(m);
 }
 

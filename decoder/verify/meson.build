@@ -11,8 +11,8 @@ programs += shared_module(
 
 verify_dep = declare_dependency(
   link_with: static_library('verify',
-                            'code.c', 'match.c', 'reference.c', 'report.c',
-                            'scope.c', 'task-set.c', 'verify.c',
+                            'code.c', 'match.c', 'precedents.c', 'reference.c',
+                            'report.c', 'scope.c', 'task-set.c', 'verify.c',
                             include_directories: top_include,
                             dependencies: sightline_dep),
   dependencies: sightline_dep)

@@ -4,7 +4,6 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -139,22 +138,6 @@ static unsigned synchronous_type(const RefCursor *cursor, uint32_t esr,
     }
 }
 
-static const void *take_data(RefCursor *cursor, size_t size)
-{
-    const void *data = cursor->word;
-
-    cursor->word += size / 4;
-    return data;
-}
-
-static uint64_t take_address(RefCursor *cursor)
-{
-    uint64_t address;
-
-    memcpy(&address, take_data(cursor, sizeof(address)), sizeof(address));
-    return address;
-}
-
 static void take_exception(RefCursor *cursor, RefVector vector)
 {
     static const uint8_t asynchronous_type[] = {
@@ -166,69 +149,46 @@ static void take_exception(RefCursor *cursor, RefVector vector)
     uint32_t esr = *cursor->word++;
 
     cursor->kind = STEP_EXCEPTION;
-    cursor->pc = take_address(cursor);
+    cursor->pc = ref_take_address(cursor);
     cursor->size = 0;
     cursor->exception_type = vector == REF_SYNCHRONOUS
                                  ? synchronous_type(cursor, esr, cursor->pc)
                                  : asynchronous_type[vector];
 }
 
-/* Returns whether any of the block retired. */
-static bool take_block(RefCursor *cursor, const RefBlock *block, uint64_t pc)
+bool ref_take_block(RefCursor *cursor)
 {
     cursor->kind = STEP_INSNS;
-    cursor->block = block;
-    cursor->pc = cursor->block_pc = pc;
-    cursor->code = cursor->reference->code + block->code;
-    cursor->size = block->size;
-    if (cursor->choices <= 1 && cursor->word < cursor->end &&
-        *cursor->word >> REF_TAG_SHIFT == REF_CUT) {
-        cursor->size = *cursor->word++ & REF_VALUE_MASK;
-    }
+    cursor->pc = cursor->block_pc;
+    cursor->code = cursor->reference->code + cursor->block->code;
+    cursor->size = ref_block_is_cut(cursor) ? *cursor->word++ & REF_VALUE_MASK
+                                            : cursor->block->size;
     return cursor->size;
 }
 
-/* Returns whether the word completed a step. */
-static bool take_word(RefCursor *cursor)
+/* Take what is not a block. Returns whether that is a step. */
+static bool take_event(RefCursor *cursor)
 {
-    const RefBlock *blocks = cursor->reference->blocks;
-    uint32_t word = *cursor->word++;
-    uint32_t value = word & REF_VALUE_MASK;
+    uint32_t word;
 
-    switch (word >> REF_TAG_SHIFT) {
-    case REF_BLOCK:
-        return take_block(cursor, &blocks[value], blocks[value].pc);
-    case REF_BLOCK_AT:
-        return take_block(cursor, &blocks[value], take_address(cursor));
-    case REF_CONTEXT:
-        cursor->context = take_data(cursor, sizeof(RefContext));
-        return false;
-    case REF_EXCEPTION:
-        take_exception(cursor, value);
+    if (cursor->word >= cursor->end) {
+        cursor->kind = STEP_END;
+        cursor->size = 0;
         return true;
-    default:
-        cursor->choices = word & ~REF_CHOICES;
+    }
+    word = *cursor->word++;
+    if (word >> REF_TAG_SHIFT == REF_CONTEXT) {
+        cursor->context = ref_take_data(cursor, sizeof(RefContext));
         return false;
     }
-}
-
-static bool take_choice(RefCursor *cursor)
-{
-    const RefBlock *from = cursor->block;
-    unsigned choice = cursor->choices & 1;
-
-    cursor->choices >>= 1;
-    return take_block(cursor, &cursor->reference->blocks[from->next[choice]],
-                      cursor->block_pc + from->delta[choice]);
+    take_exception(cursor, word & REF_VALUE_MASK);
+    return true;
 }
 
 void ref_cursor_next(RefCursor *cursor)
 {
-    while (cursor->choices > 1 || cursor->word < cursor->end) {
-        if (cursor->choices > 1 ? take_choice(cursor) : take_word(cursor)) {
-            return;
-        }
+    while (ref_find_block(cursor) ? !ref_take_block(cursor)
+                                  : !take_event(cursor)) {
+        continue;
     }
-    cursor->kind = STEP_END;
-    cursor->size = 0;
 }

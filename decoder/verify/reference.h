@@ -10,6 +10,8 @@
 #include "decoder/sightline.h"
 #include "decoder/verify/record.h"
 
+#include <string.h>
+
 typedef struct Reference {
     RefHeader header;
     const RefBlock *blocks;
@@ -63,6 +65,66 @@ typedef struct RefCursor {
 void ref_cursor_init(RefCursor *cursor, const Reference *reference,
                      unsigned cpu);
 void ref_cursor_next(RefCursor *cursor);
+
+static inline const void *ref_take_data(RefCursor *cursor, size_t size)
+{
+    const void *data = cursor->word;
+
+    cursor->word += size / 4;
+    return data;
+}
+
+static inline uint64_t ref_take_address(RefCursor *cursor)
+{
+    uint64_t address;
+
+    memcpy(&address, ref_take_data(cursor, sizeof(address)), sizeof(address));
+    return address;
+}
+
+/* If a block comes next, set BLOCK and BLOCK_PC to it. The step stays as it is
+ */
+static inline bool ref_find_block(RefCursor *cursor)
+{
+    const RefBlock *blocks = cursor->reference->blocks, *from = cursor->block;
+    unsigned choice;
+
+    if (cursor->choices <= 1) {
+        uint32_t word, tag;
+
+        if (cursor->word >= cursor->end) {
+            return false;
+        }
+        word = *cursor->word;
+        tag = word >> REF_TAG_SHIFT;
+        if (tag > REF_BLOCK_AT && !(word & REF_CHOICES)) {
+            return false;
+        }
+        cursor->word++;
+        if (tag <= REF_BLOCK_AT) {
+            cursor->block = &blocks[word & REF_VALUE_MASK];
+            cursor->block_pc =
+                tag == REF_BLOCK ? cursor->block->pc : ref_take_address(cursor);
+            return true;
+        }
+        cursor->choices = word & ~REF_CHOICES;
+    }
+    choice = cursor->choices & 1;
+    cursor->choices >>= 1;
+    cursor->block = &blocks[from->next[choice]];
+    cursor->block_pc += from->delta[choice];
+    return true;
+}
+
+/* Whether only a part of the block that was just found retired. */
+static inline bool ref_block_is_cut(const RefCursor *cursor)
+{
+    return cursor->choices <= 1 && cursor->word < cursor->end &&
+           *cursor->word >> REF_TAG_SHIFT == REF_CUT;
+}
+
+/* Make the block that was just found the step. False if none of it retired. */
+bool ref_take_block(RefCursor *cursor);
 
 /* Let the host drop the pages of CPU's path that CURSOR has passed. */
 void ref_cursor_release(const RefCursor *cursor, unsigned cpu);

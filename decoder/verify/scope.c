@@ -232,6 +232,23 @@ void walk_advance(Walk *walk, unsigned size)
     }
 }
 
+bool walk_begin_stretch(const Walk *walk, Stretch *stretch)
+{
+    const Scope *scope = walk->scope;
+
+    *stretch = (Stretch){ { scope->start_event, scope->stop_event,
+                            walk->window_opens } };
+    return !scope->filtering && walk->duty >= DUTY_MAY &&
+           walk->at.kind == STEP_INSNS && walk->size == walk->at.block->size;
+}
+
+void walk_end_stretch(Walk *walk, RefCursor at)
+{
+    walk->at = at;
+    ref_take_block(&walk->at);
+    walk->size = walk->at.size;
+}
+
 static int compare_passages(const void *a, const void *b)
 {
     return compare64(((const Passage *)a)->order, ((const Passage *)b)->order);

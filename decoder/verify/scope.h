@@ -52,4 +52,24 @@ void walk_init(Walk *walk, const Scope *scope, unsigned cpu);
 /* Pass SIZE bytes of the step, or the exception. */
 void walk_advance(Walk *walk, unsigned size);
 
+/*
+ * While the context stays, blocks have the duty of this one, up to one that is
+ * at a turning point. So they may be passed with the cursor alone.
+ */
+typedef struct Stretch {
+    uint64_t turning_points[3];
+} Stretch;
+
+/* False if the step is not a whole block that may be traced, or is filtered. */
+bool walk_begin_stretch(const Walk *walk, Stretch *stretch);
+
+static inline bool stretch_ends_at(const Stretch *stretch, uint64_t pc)
+{
+    return pc == stretch->turning_points[0] ||
+           pc == stretch->turning_points[1] || pc == stretch->turning_points[2];
+}
+
+/* Go on from the whole block that AT has found in the stretch. */
+void walk_end_stretch(Walk *walk, RefCursor at);
+
 #endif
