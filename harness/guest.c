@@ -5,6 +5,7 @@
  */
 
 #include "harness/guest.h"
+#include "harness/channel.h"
 #include "harness/command.h"
 #include "harness/copies.h"
 #include "harness/job.h"
@@ -44,6 +45,7 @@ struct Guest {
     GuestFiles *files;
     const char *hostname;
     char *key;
+    GString *extra_frames; /* of the job */
 };
 
 static void make_environment(Guest *guest)
@@ -199,6 +201,7 @@ Guest *guest_new(const Options *options, GuestWrites writes, GError **errp)
 
     signal(SIGINT, on_interrupt);
     guest->options = options;
+    guest->extra_frames = g_string_new(NULL);
     guest->scratch = scratch_new(errp);
     if (!guest->scratch) {
         return NULL;
@@ -240,6 +243,7 @@ void guest_free(Guest *guest)
     g_strfreev(guest->env);
     g_clear_pointer(&guest->files, guest_files_free);
     g_free(guest->key);
+    g_string_free(guest->extra_frames, true);
     g_free(guest);
 }
 
@@ -265,6 +269,16 @@ void guest_add_plugin(Guest *guest, const char *name, const char *format, ...)
     guest_add_qemu_arg(guest, "-plugin");
     /* Without the key, QEMU would split the path at an equals sign. */
     guest_add_qemu_arg(guest, "file=%s,%s", file, options);
+}
+
+void guest_cover_file(Guest *guest, const char *path, const char *text)
+{
+    frame_printf(guest->extra_frames, WIRE_COVER, "%s%c%s", path, 0, text);
+}
+
+void guest_uncache_file(Guest *guest, const char *path)
+{
+    frame_printf(guest->extra_frames, WIRE_UNCACHE, "%s", path);
 }
 
 const char *guest_private_dir(Guest *guest)
@@ -425,6 +439,8 @@ int guest_run(Guest *guest, char *const *argv, int out_fd, GError **errp)
     } else {
         plan.job = job =
             job_new(guest->hostname, guest->shares, guest->env, argv);
+        g_string_append_len(job, guest->extra_frames->str,
+                            guest->extra_frames->len);
         plan.name = argv[0] ?: "a shell";
         status = run_linux(guest, plan, errp);
     }

@@ -21,6 +21,7 @@
 #define MAX_AUX_MIB 32     /* for each CPU */
 #define MAX_ALL_AUX_MIB 64 /* for all together */
 #define FILTER_LOG "filter.log"
+#define GUEST_PERF_DATA GUEST_PRIVATE_DIR "/" VERIFY_PERF_DATA
 
 typedef struct Request {
     char *event;
@@ -172,10 +173,10 @@ static char **perf_command(const Options *o, const Request *r)
         add_filter_listing(argv, event, filter);
     }
     /* Two of these each spare perf a reading of /proc/kallsyms. */
-    g_strv_builder_add_many(
-        argv, "perf", "record", "-o", GUEST_PRIVATE_DIR "/" VERIFY_PERF_DATA,
-        "--no-buildid", "--no-bpf-event", "--proc-map-timeout=600000",
-        "--realtime=1", buffers, "-e", event, NULL);
+    g_strv_builder_add_many(argv, "perf", "record", "-o", GUEST_PERF_DATA,
+                            "--no-buildid", "--no-bpf-event",
+                            "--proc-map-timeout=600000", "--realtime=1",
+                            buffers, "-e", event, NULL);
     if (must_hold_sink(o, r)) {
         g_strv_builder_add(argv, "--all-cpus");
     } else if (!has_perf_arg(r, "-a") && !has_perf_arg(r, "--all-cpus")) {
@@ -194,6 +195,17 @@ static char **perf_command(const Options *o, const Request *r)
     g_strv_builder_add(argv, "--");
     g_strv_builder_addv(argv, (const char **)o->command);
     return g_strv_builder_end(argv);
+}
+
+static void spare_guest_work(Guest *guest, const Request *r)
+{
+    /* With --kcore, perf makes a directory. */
+    guest_uncache_file(guest, traces_kernel(r) ? GUEST_PERF_DATA "/data"
+                                               : GUEST_PERF_DATA);
+    /* perf reads all of /proc/kallsyms, unless it believes that it may not. */
+    if (!traces_kernel(r) && !r->filters && !r->perf_args) {
+        guest_cover_file(guest, "/proc/sys/kernel/kptr_restrict", "2\n");
+    }
 }
 
 /* Returns the exit status of perf or the bare program, or -1. */
@@ -220,6 +232,8 @@ static int record(Guest *guest, const Options *o, const Request *r,
                            "driver=coresight-trace-unit,property=probe,"
                            "value=%s",
                            dir_value);
+    } else {
+        spare_guest_work(guest, r);
     }
     return guest_run(guest, argv, STDERR_FILENO, errp);
 }

@@ -34,6 +34,8 @@ typedef enum WireType {
     WIRE_HOSTNAME,   /* name */
     WIRE_MOUNT,      /* tag, WireAccess, path; the root comes first */
     WIRE_LINK,       /* path, target */
+    WIRE_COVER,      /* path, the text to be read in place of that file's */
+    WIRE_UNCACHE,    /* path of a file that the command will write */
     WIRE_ENV,        /* NAME=VALUE */
     WIRE_ARG,        /* text */
     WIRE_START,      /* directory, umask, WIRE_*ON_TERMINAL */

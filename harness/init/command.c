@@ -358,7 +358,7 @@ int run_command(char **argv, const char *dir, unsigned flags)
     c.fds[2] = c.terminal = c.status = -1;
     start(&c, argv, dir, flags);
     while (c.status < 0) {
-        serve(&c, -1);
+        serve(&c, uncache());
     }
     end_the_rest(&c);
     return c.status;

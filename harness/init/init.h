@@ -52,7 +52,12 @@ void mount_share(const char *tag, WireAccess access, const char *path);
 /* Make the directories above @path. The caller's next step reports failure. */
 void make_parents(const char *path);
 void make_link(const char *path, const char *target);
+void cover_file(const char *path, const char *text);
 void flush_shares(void);
+
+/* uncache.c. Call the second again within the milliseconds that it returns. */
+void uncache_add(const char *file);
+int uncache(void);
 
 /* vdso.c */
 void publish_vdso(void);

@@ -134,6 +134,13 @@ static int do_job(void)
             text = take_string(&frame);
             make_link(text, take_string(&frame));
             break;
+        case WIRE_COVER:
+            text = take_string(&frame);
+            cover_file(text, take_string(&frame));
+            break;
+        case WIRE_UNCACHE:
+            uncache_add(frame.data);
+            break;
         case WIRE_ENV:
             putenv(strdup(frame.data));
             break;

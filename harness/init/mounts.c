@@ -13,6 +13,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
@@ -178,6 +179,17 @@ void make_link(const char *path, const char *target)
     if (symlink(target, path) && errno != EEXIST) {
         note("cannot link %s to %s", path, target);
     }
+}
+
+/* A file that the kernel lacks stays missing. */
+void cover_file(const char *path, const char *text)
+{
+    char cover[] = "cover-XXXXXX";
+    int fd = mkstemp(cover);
+
+    dprintf(fd, "%s", text);
+    close(fd);
+    mount(cover, path, NULL, MS_BIND, NULL);
 }
 
 static int open_layer(const char *prefix, const char *tag, const char *suffix)
