@@ -230,32 +230,32 @@ static unsigned edges(const TraceUnit *tu)
     return (armed & (start_points(tu) | stop_points(tu))) | lower_ends * 3;
 }
 
+/*
+ * The window lies between the nearest pages with an edge. It wraps around, as
+ * all below the first edge is like all above the last. So calls from one side
+ * of a filtered function to the other do not leave it.
+ */
 TraceRegion trace_filter_region(TraceUnit *tu, uint64_t address)
 {
     uint64_t page = ROUND_DOWN(address, TRACE_PAGE_SIZE);
-    uint64_t low = 0, high = UINT64_MAX;
-    bool mixed = false;
+    uint64_t below = UINT64_MAX, above = UINT64_MAX;
+    TracePort *port = tu->port;
 
     FOR_EACH_BIT(n, edges(tu)) {
         uint64_t edge = ROUND_DOWN(single_address(tu, n), TRACE_PAGE_SIZE);
 
-        if (edge < page) {
-            low = MAX(low, edge + TRACE_PAGE_SIZE);
-        } else if (edge > page) {
-            high = MIN(high, edge - 1);
-        } else {
-            low = page;
-            high = page + TRACE_PAGE_SIZE - 1;
-            mixed = true;
-        }
-        tu->port->watch = true;
+        below = MIN(below, page - edge);
+        above = MIN(above, edge - page);
+        port->watch = true;
     }
-    tu->port->window_start = low;
-    tu->port->window_size = high - low + 1;
-
-    if (mixed) {
+    if (!above) {
+        port->window_start = page;
+        port->window_size = TRACE_PAGE_SIZE;
         return TRACE_REGION_MIXED;
     }
+    port->window_start = page - below + TRACE_PAGE_SIZE;
+    port->window_size = below + above - TRACE_PAGE_SIZE;
+
     return is_started(tu) && tu->filter.level_traced &&
                    is_included(tu,
                                trace_filter_match(tu, address, address).ranges,

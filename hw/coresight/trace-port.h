@@ -40,8 +40,9 @@ typedef struct TracePort {
     /* Part of the key by which translation blocks are looked up. */
     uint32_t tb_mode;
     /*
-     * If @watch is set, @tb_mode holds only inside the window. The CPU calls
-     * trace_unit_resume() before it looks up a block that starts elsewhere.
+     * If @watch is set, @tb_mode holds only inside the window, which may wrap
+     * around. The CPU calls trace_unit_resume() before it looks up a block that
+     * starts elsewhere.
      */
     bool watch;
     uint64_t window_start;
