@@ -4,6 +4,9 @@
 # Packages from Debian: installed on the host, or fetched through a private apt
 # state that leaves the host's own alone.
 
+# Several of the files that one script reads may need this one.
+declare -F debian_apt >/dev/null && return
+
 # shellcheck source=scripts/lib/common.sh
 source "${BASH_SOURCE[0]%/*}/common.sh"
 
