@@ -4,6 +4,7 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
+#include "bench/common.h"
 #include "bench/turns.h"
 #include "bench/workloads.h"
 #include "harness/suite.h"
@@ -224,11 +225,9 @@ int main(int argc, char **argv)
           "[PATTERN...]" },
         G_OPTION_ENTRY_NULL,
     };
-    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
 
-    g_option_context_add_main_entries(context, entries, NULL);
-    check(g_option_context_parse(context, &argc, &argv, NULL) && rounds > 0,
-          "bad options; try --help");
+    parse_options(argc, argv, entries);
+    check(rounds > 0, "--rounds must be positive");
     set_up_environment();
 
     printf("%-24s baseline  seconds  ratio spread  MiB: own   QEMU"

@@ -8,15 +8,15 @@
  */
 
 #include <fcntl.h>
-#include <json-glib/json-glib.h>
 #include <math.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#include "bench/common.h"
 #include "harness/config.h"
 #include "harness/paths.h"
-#include "tests/guest/common.h"
+#include "tests/guest/shell.h"
 
 #define USER "-e cs_etm//u -- "
 
@@ -124,10 +124,7 @@ static Times measure(int tries, const char *const *argv)
 /* In millions. */
 static double instructions_in(const char *input)
 {
-    g_autofree char *text =
-        output_of(ARGS(sightline_program(), "decode", "--json", input));
-    g_autoptr(JsonNode) root = json_from_string(text, NULL);
-    JsonObject *summary = json_node_get_object(root);
+    g_autoptr(JsonObject) summary = decode_summary(input);
     double millions = json_object_get_int_member(summary, "instructions") / 1e6;
 
     /* Trace that has no code is passed over, much faster. */
@@ -220,15 +217,9 @@ int main(int argc, char **argv)
           "Take the best of N for runs under a second (default 5)", "N" },
         G_OPTION_ENTRY_NULL,
     };
-    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-    g_autoptr(GError) error = NULL;
 
-    g_option_context_add_main_entries(context, entries, NULL);
-    if (!g_option_context_parse(context, &argc, &argv, &error) || rounds < 1) {
-        fprintf(stderr, "%s\n",
-                error ? error->message : "--rounds must be positive");
-        return 2;
-    }
+    parse_options(argc, argv, entries);
+    check(rounds > 0, "--rounds must be positive");
     setvbuf(stdout, NULL, _IOLBF, 0);
     enter_traces();
     compare_engines();

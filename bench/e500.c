@@ -7,6 +7,7 @@
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
+#include "bench/common.h"
 #include "bench/ratios.h"
 #include "bench/turns.h"
 
@@ -176,12 +177,10 @@ int main(int argc, char **argv)
           "Randomize addresses, so that translation dominates" },
         G_OPTION_ENTRY_NULL,
     };
-    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
 
-    g_option_context_add_main_entries(context, entries, NULL);
-    check(g_option_context_parse(context, &argc, &argv, NULL) && batches > 0 &&
-              rounds >= setups[CACHE_PLUGIN].sparseness,
-          "bad options; try --help");
+    parse_options(argc, argv, entries);
+    check(batches > 0 && rounds >= setups[CACHE_PLUGIN].sparseness,
+          "too few batches or rounds; try --help");
     for (int s = 0; s < N_SETUPS; s++) {
         ratios[s] = ratios_new(N_WORKLOADS);
     }

@@ -1,14 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0-or-later
 
 bench_common = declare_dependency(
-  link_with: static_library('bench', 'ratios.c', 'turns.c', 'workloads.c',
+  link_with: static_library('bench',
+                            'common.c', 'ratios.c', 'turns.c', 'workloads.c',
                             dependencies: guest_common, build_by_default: false),
   dependencies: [guest_common, cc.find_library('m')])
 
 # NAME.c, and what it needs. scripts/bench runs them.
 foreach name, dependencies : {
   'commands': bench_common,
-  'decode': [guest_common, cc.find_library('m')],
+  'decode': bench_common,
   'e500': bench_common,
   'slowdown': [bench_common, sightline_dep],
 }

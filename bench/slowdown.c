@@ -1,18 +1,18 @@
 /*
  * How much slower real programs run with trace hardware than on unpatched QEMU.
  *
- * All guests run a workload at once, in turns of milliseconds. The clock is
- * QEMU's CPU time, over all its threads.
+ * By default all guests run a workload at once, in turns of milliseconds, and
+ * what counts is QEMU's CPU time, over all its threads.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
 
+#include "bench/common.h"
 #include "bench/ratios.h"
 #include "bench/turns.h"
 #include "bench/workloads.h"
 #include "decoder/sightline.h"
 
-#include <json-glib/json-glib.h>
 #include <stdio.h>
 
 /* What a set-up's perf.data must hold. */
@@ -75,8 +75,8 @@ static double stock_seconds[N_WORKLOADS];
 static int n_columns, n_rows;
 
 static int batches = 3, rounds = 1, size = 2;
-static char *cpus, *other_build, **workload_options;
-static gboolean held_out;
+static char *cpu, *cpus, *other_build, **workload_options;
+static gboolean held_out, by_clock;
 static char **setup_names, **workload_names;
 
 static bool is_named(char **names, const char *name)
@@ -139,8 +139,9 @@ static void start(Guest *guest, int column, bool decodable)
     g_strv_builder_addv(args, (const char **)workload_options);
     /* Where code lies changes QEMU's speed by several percent. */
     g_strv_builder_add(args, "--append=nokaslr norandmaps");
-    g_strv_builder_add_many(args, "--board", setup->board, "--cpu=max",
-                            "--cpus", cpus ?: "2", "sh", "-c", shell, NULL);
+    g_strv_builder_add_many(args, "--board", setup->board, "--cpu",
+                            cpu ?: "max", "--cpus", cpus ?: "2", "sh", "-c",
+                            shell, NULL);
     guest_start(guest, setup->qemu_build, args);
 }
 
@@ -168,12 +169,9 @@ static uint64_t check_trace(const char *path, const Setup *setup)
 
 static double count_instructions(const char *path)
 {
-    g_autoptr(Outcome) summary = sightline("decode", path, "--json");
-    g_autoptr(JsonNode) json = json_from_string(summary->out, NULL);
+    g_autoptr(JsonObject) summary = decode_summary(path);
 
-    check(json, summary->err);
-    return json_object_get_int_member(json_node_get_object(json),
-                                      "instructions");
+    return json_object_get_int_member(summary, "instructions");
 }
 
 static void stop(Guest *guest, int column, bool decodable)
@@ -207,7 +205,11 @@ static void run_workload(Guest *guests, const int *order, int row,
         guest_wait(&guests[i]);
     }
     for (int round = 0; round < rounds; round++) {
-        guests_run_in_slices(guests, n_columns, "work", seconds);
+        if (by_clock) {
+            guests_run_by_clock(guests, n_columns, "work", seconds);
+        } else {
+            guests_run_in_slices(guests, n_columns, "work", seconds);
+        }
     }
     for (int i = 0; i < n_columns; i++) {
         if (takes_snapshots(&columns[order[i]].setup)) {
@@ -275,11 +277,15 @@ int main(int argc, char **argv)
           "Boot the guests N times (3)", "N" },
         { "rounds", 0, 0, G_OPTION_ARG_INT, &rounds,
           "Repeat each workload N times in a batch (1)", "N" },
+        { "cpu", 0, 0, G_OPTION_ARG_STRING, &cpu, "Of each guest (max)",
+          "MODEL" },
         { "cpus", 0, 0, G_OPTION_ARG_STRING, &cpus, "Of each guest (2)", "N" },
         { "size", 0, 0, G_OPTION_ARG_INT, &size, "The amount of work (2)",
           "N" },
         { "held-out", 0, 0, G_OPTION_ARG_NONE, &held_out,
           "The workloads that were not used for tuning" },
+        { "by-clock", 0, 0, G_OPTION_ARG_NONE, &by_clock,
+          "Compare elapsed time, not CPU time, one guest after another" },
         { "setup", 0, 0, G_OPTION_ARG_STRING_ARRAY, &setup_names,
           "Only this set-up; may be repeated", "NAME" },
         { "workload", 0, 0, G_OPTION_ARG_STRING_ARRAY, &workload_names,
@@ -289,12 +295,10 @@ int main(int argc, char **argv)
           "DIR" },
         G_OPTION_ENTRY_NULL,
     };
-    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
 
-    g_option_context_add_main_entries(context, entries, NULL);
-    check(g_option_context_parse(context, &argc, &argv, NULL) && batches > 0 &&
-              rounds > 0 && size > 0,
-          "bad options; try --help");
+    parse_options(argc, argv, entries);
+    check(batches > 0 && rounds > 0 && size > 0,
+          "--batches, --rounds and --size must be positive");
     choose();
     workload_options = prepare_workloads();
     enter_scratch_directory();

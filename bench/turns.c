@@ -72,6 +72,17 @@ void guests_run_in_slices(Guest *guests, int count, const char *command,
     }
 }
 
+void guests_run_by_clock(Guest *guests, int count, const char *command,
+                         double *seconds)
+{
+    for (int i = 0; i < count; i++) {
+        g_autoptr(GTimer) timer = g_timer_new();
+
+        guest_run(&guests[i], command);
+        seconds[i] += g_timer_elapsed(timer, NULL);
+    }
+}
+
 void insert_at_random(int *order, int *count, int setup)
 {
     int place = g_random_int_range(0, ++*count);

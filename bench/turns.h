@@ -25,6 +25,10 @@ double guest_run(Guest *guest, const char *command);
 void guests_run_in_slices(Guest *guests, int count, const char *command,
                           double *seconds);
 
+/* The same, but each runs to the end, and elapsed time is added. */
+void guests_run_by_clock(Guest *guests, int count, const char *command,
+                         double *seconds);
+
 /* So that no set-up is always the first, or always follows the same one. */
 void insert_at_random(int *order, int *count, int setup);
 
