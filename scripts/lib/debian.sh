@@ -49,6 +49,13 @@ install_packages()
     step "installing them" install_with_apt "${sudo[@]}"
 }
 
+install_build_packages()
+{
+    local packages
+    mapfile -t packages < <(grep '^[a-z]' "$top/scripts/packages.txt")
+    install_packages "${packages[@]}"
+}
+
 debian_mirror()
 {
     local mirror=${SIGHTLINE_MIRROR:-}
@@ -115,6 +122,21 @@ debian_update()
         step "reading Debian's package lists" write_apt_state "$mirror" {lock}>&-
     fi
     exec {lock}>&-
+}
+
+# pinned PIN PROOF TITLE COMMAND...
+# Print the directory that COMMAND makes of the newest packages, and prints. The
+# link PIN keeps that choice until an update is asked for, so a warm start needs
+# no network. Without the file PROOF, the directory counts as damaged.
+pinned()
+{
+    local dir
+    if [[ -n ${SIGHTLINE_UPDATE:-} || ! -e $1/$2 ]]; then
+        debian_update "$3"
+        dir=$("${@:4}")
+        ln -sfn "$dir" "$1"
+    fi
+    realpath "$1"
 }
 
 unpack_source()

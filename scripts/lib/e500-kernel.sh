@@ -41,7 +41,7 @@ make_kernel()
 
 kernel_config()
 {
-    grep --no-filename ^CONFIG_ "$top"/kernel-drivers/{powerpc,"$1",e500-small}.config
+    read_fragments powerpc "$1" e500-small
     case $1 in
     # So that it boots on ppce500 too, whose devices lie above 4 GiB
     e500v2) echo CONFIG_PHYS_64BIT=y ;;

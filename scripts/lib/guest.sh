@@ -38,25 +38,23 @@ with_debs()
     rm -r "$dir/.debs"
 }
 
+# newest_part KIND TITLE RECIPE PROOF PACKAGE...
+newest_part()
+{
+    local kind=$1 title=$2 recipe=$3 proof=$4 dir versions
+    versions=$("choose_$kind" "${@:5}" | sort | paste -sd ' ')
+    dir=$guests/${kind}s/$(digest <<<"$recipe $versions")
+    [[ ! -d $dir || -e $dir/$proof ]] || rm -rf "$dir"
+    cached "$dir" step "fetching $title" with_debs "fill_$kind" "$versions"
+    echo "$dir"
+}
+
 # debian_part KIND TITLE RECIPE PROOF PACKAGE...
-# Print the directory that fill_KIND has made of the NAME=VERSION words that
-# "choose_KIND PACKAGE..." prints. That choice is kept until an update is asked
-# for, so a warm start needs no network. RECIPE is the text of the code that
-# fills, and PROOF a file without which the directory counts as damaged.
+# Print the pinned directory that fill_KIND has made of the NAME=VERSION words
+# that "choose_KIND PACKAGE..." prints. RECIPE is the text of the code that fills.
 debian_part()
 {
-    local kind=$1 title=$2 recipe=$3 proof=$4 pin dir versions
-    shift 4
-    pin=$guests/$kind-$(digest <<<"$recipe $*")
-    if [[ -n ${SIGHTLINE_UPDATE:-} || ! -e $pin/$proof ]]; then
-        debian_update "$title"
-        versions=$("choose_$kind" "$@" | sort | paste -sd ' ')
-        dir=$guests/${kind}s/$(digest <<<"$recipe $versions")
-        [[ ! -d $dir || -e $dir/$proof ]] || rm -rf "$dir"
-        cached "$dir" step "fetching $title" with_debs "fill_$kind" "$versions"
-        ln -sfn "$dir" "$pin"
-    fi
-    realpath "$pin"
+    pinned "$guests/$1-$(digest <<<"$3 ${*:5}")" "$4" "$2" newest_part "$@"
 }
 
 # with_dependencies [APT-OPTION...] PACKAGE...

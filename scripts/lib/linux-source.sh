@@ -9,6 +9,14 @@ source "${BASH_SOURCE[0]%/*}/debian.sh"
 e500_cache=$cache/e500
 mtpmr_patch=$top/kernel-drivers/e500-mtpmr.patch
 
+# read_fragments NAME...
+# Print the settings of kernel-drivers/NAME.config.
+read_fragments()
+{
+    local files=("${@/%/.config}")
+    grep --no-filename ^CONFIG_ "${files[@]/#/"$top"/kernel-drivers/}"
+}
+
 # Print NAME=VERSION of the package with the source of a series, or of "latest".
 linux_package()
 {
@@ -38,23 +46,26 @@ fetch_linux()
     fi
 }
 
+# newest_linux SERIES unmodified|patched PIN
+newest_linux()
+{
+    local package dir
+    package=$(linux_package "$1")
+    dir=$3-$(digest <<<"$package")
+    cached "$dir" fetch_linux "$package" "$2"
+    echo "$dir"
+}
+
 # linux_source SERIES unmodified|patched
-# Print the directory. Its version is kept until an update is asked for.
+# Print the directory, which is pinned.
 linux_source()
 {
-    local pin=$e500_cache/source-$1 package dir
+    local pin=$e500_cache/source-$1
     # 6.1, the last long-term series whose driver works, is in Debian 12 only.
     if [[ $1 == 6.1 ]]; then
         # shellcheck disable=SC2034 # debian.sh reads them
         local debian_suites=(bookworm) apt_state=$e500_cache/apt
     fi
     [[ $2 == unmodified ]] || pin+=-$(digest <"$mtpmr_patch")
-    if [[ -n ${SIGHTLINE_UPDATE:-} || ! -d $pin ]]; then
-        debian_update "the source of Linux $1"
-        package=$(linux_package "$1")
-        dir=$pin-$(digest <<<"$package")
-        cached "$dir" fetch_linux "$package" "$2"
-        ln -sfn "$dir" "$pin"
-    fi
-    realpath "$pin"
+    pinned "$pin" Makefile "the source of Linux $1" newest_linux "$1" "$2" "$pin"
 }
