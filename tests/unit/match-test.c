@@ -43,6 +43,12 @@ typedef struct Outcome {
 
 static SlRecording *recording;
 
+/* Bits to flip in the element of one step. */
+static struct {
+    size_t step;
+    SlElement bits;
+} damage;
+
 static void put_file(const char *name, const void *data, size_t size)
 {
     g_assert_true(g_file_set_contents(name, data, size, NULL));
@@ -123,6 +129,9 @@ static Outcome match_as(VerifyOwner owner, const GByteArray *path,
     for (size_t i = 0; i < path->len && outcome.agreed; i++) {
         SlElement e = element_of(path, i);
 
+        for (size_t b = 0; i == damage.step && b < sizeof(e); b++) {
+            ((uint8_t *)&e)[b] ^= ((uint8_t *)&damage.bits)[b];
+        }
         if (n_holes && i >= holes->from) {
             outcome.left_out += e.count;
             if (i + 1 < holes->to) {
@@ -257,6 +266,33 @@ static void test_window(void)
     g_assert_true(match_as(VERIFY_PROGRAM, path, &hole, 1, NULL).agreed);
 }
 
+/* A block that has matched many times is checked as it was the first time. */
+static void test_damaged_repeat(void)
+{
+    const SlElement damages[] = {
+        { .kind = SL_ELEMENT_UNKNOWN_PATH },
+        { .isa = SL_ISA_A64 ^ SL_ISA_A32 },
+        { .flags = SL_RANGE_TAKEN },
+        { .count = 1 },
+        { .range.start = 4 },
+        { .range.end = 0x20 },
+        { .range = { 0x100, 0x100 } },
+    };
+    g_autoptr(GRand) rand = g_rand_new_with_seed(3);
+    g_autoptr(GByteArray) path = make_path(rand, 200, 4);
+
+    write_reference(path);
+    for (damage.step = 100; damage.step < 200; damage.step++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(damages); i++) {
+            damage.bits = damages[i];
+            g_assert_true(path->data[damage.step] == INTERRUPT ||
+                          !match(path, NULL, 0).agreed);
+        }
+    }
+    damage.bits = (SlElement){ 0 };
+    assert_exact(match(path, NULL, 0));
+}
+
 static void test_empty(void)
 {
     g_autoptr(GByteArray) path = make_loop(10);
@@ -303,6 +339,7 @@ int main(int argc, char **argv)
     g_test_add_func("/match/lost-end", test_lost_end);
     g_test_add_func("/match/invented-after-loss", test_invented_after_loss);
     g_test_add_func("/match/window", test_window);
+    g_test_add_func("/match/damaged-repeat", test_damaged_repeat);
     g_test_add_func("/match/empty", test_empty);
     g_test_add_func("/match/odd-name", test_odd_name);
     status = g_test_run();
