@@ -34,10 +34,11 @@ void guest_add_qemu_arg(Guest *guest, const char *format, ...)
 void guest_add_plugin(Guest *guest, const char *name, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
-/* Whoever reads the guest's file @path gets @text instead. */
+/* The first to read the guest's file @path gets @text instead. One file only.
+ */
 void guest_cover_file(Guest *guest, const char *path, const char *text);
 
-/* Keep what the command appends to @path, on a share, out of guest memory. */
+/* Keep what the command appends to one file on a share out of guest memory. */
 void guest_uncache_file(Guest *guest, const char *path);
 
 /* An empty host directory that lasts until guest_free(). */

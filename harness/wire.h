@@ -34,7 +34,7 @@ typedef enum WireType {
     WIRE_HOSTNAME,   /* name */
     WIRE_MOUNT,      /* tag, WireAccess, path; the root comes first */
     WIRE_LINK,       /* path, target */
-    WIRE_COVER,      /* path, the text to be read in place of that file's */
+    WIRE_COVER,      /* path, the text that its first reader gets instead */
     WIRE_UNCACHE,    /* path of a file that the command will write */
     WIRE_ENV,        /* NAME=VALUE */
     WIRE_ARG,        /* text */

@@ -13,7 +13,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
@@ -181,15 +180,19 @@ void make_link(const char *path, const char *target)
     }
 }
 
-/* A file that the kernel lacks stays missing. */
+/* The reader waits at a FIFO until the real file is back. */
 void cover_file(const char *path, const char *text)
 {
-    char cover[] = "cover-XXXXXX";
-    int fd = mkstemp(cover);
+    int fd;
 
-    dprintf(fd, "%s", text);
-    close(fd);
-    mount(cover, path, NULL, MS_BIND, NULL);
+    if (mkfifo("cover", 0644) || mount("cover", path, NULL, MS_BIND, NULL)) {
+        return; /* the kernel lacks that file */
+    }
+    if (fork() == 0) {
+        fd = open("cover", O_WRONLY);
+        umount2(path, MNT_DETACH);
+        _exit(dprintf(fd, "%s", text) < 0);
+    }
 }
 
 static int open_layer(const char *prefix, const char *tag, const char *suffix)

@@ -61,6 +61,39 @@ static void test_fills(void)
     g_assert_cmpuint(result.fills, >=, 20);
 }
 
+static uint64_t number_after(const char *text, const char *label)
+{
+    assert_contains(text, label);
+    return g_ascii_strtoull(strstr(text, label) + strlen(label), NULL, 10);
+}
+
+static void test_memory(void)
+{
+    static const char script[] =
+        "cached() { awk '$1 == \"Cached:\" { print $2 }' /proc/meminfo; };"
+        "before=$(cached); ./workload calls 20000000;"
+        "echo grew by $((($(cached) - before) * 1024))";
+    g_autoptr(Outcome) run = sightline(
+        "verify", "--kernel", test_kernel(), "--engine=native", "--cpus=1",
+        "--perf-arg=--mmap-pages=,8M", "--", "sh", "-c", script);
+
+    assert_status(run, 0);
+    g_assert_cmpuint(number_after(run->err, "grew by"), <,
+                     number_after(run->out, "trace_bytes") / 2);
+}
+
+/* Only perf is told that it may not read the kernel's symbols. */
+static void test_kernel_symbols(void)
+{
+    g_autoptr(Outcome) run =
+        sightline("verify", "--kernel", test_kernel(), "--", "head", "-n1",
+                  "/proc/sys/kernel/kptr_restrict", "/proc/kallsyms");
+
+    assert_status(run, 0);
+    assert_contains(run->err, "kptr_restrict <==\n0\n");
+    assert_contains(run->err, "kallsyms <==\nffff");
+}
+
 static void count_types(void *opaque, const SlThread *thread,
                         const SlElement *e)
 {
@@ -174,6 +207,8 @@ int main(int argc, char **argv)
     g_test_add_func("/verify/threads", test_threads);
     g_test_add_func("/verify/task-moves", test_task_moves);
     g_test_add_func("/verify/fills", test_fills);
+    g_test_add_func("/verify/memory", test_memory);
+    g_test_add_func("/verify/kernel-symbols", test_kernel_symbols);
     g_test_add_data_func("/verify/kernel", "cs_etm//k", test_kernel_trace);
     g_test_add_data_func("/verify/both", "cs_etm//", test_kernel_trace);
     g_test_add_func("/verify/loss-fails", test_loss_fails);
