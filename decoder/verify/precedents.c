@@ -17,8 +17,7 @@ struct Precedent {
     uint64_t shapes[2];
 };
 
-/* A range's kind, instruction set, last instruction, flags and count; never 0
- */
+/* A range's kind, instruction set, ending, flags and count. Never 0. */
 static uint64_t shape_of(const SlElement *e)
 {
     uint64_t shape;

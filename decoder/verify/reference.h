@@ -82,8 +82,7 @@ static inline uint64_t ref_take_address(RefCursor *cursor)
     return address;
 }
 
-/* If a block comes next, set BLOCK and BLOCK_PC to it. The step stays as it is
- */
+/* If a block comes next, move BLOCK and BLOCK_PC to it, but not the step. */
 static inline bool ref_find_block(RefCursor *cursor)
 {
     const RefBlock *blocks = cursor->reference->blocks, *from = cursor->block;

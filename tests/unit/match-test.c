@@ -41,13 +41,17 @@ typedef struct Outcome {
     uint64_t left_out; /* instructions in the holes */
 } Outcome;
 
-static SlRecording *recording;
-
-/* Bits to flip in the element of one step. */
-static struct {
+/* What is done to one step. */
+typedef struct Damage {
     size_t step;
-    SlElement bits;
-} damage;
+    SlElement bits;    /* to flip in its element */
+    SlElement after;   /* to follow that, unless it is a range */
+    uint32_t words[6]; /* in the reference, in place of its own */
+    size_t n_words;
+} Damage;
+
+static SlRecording *recording;
+static Damage damage;
 
 static void put_file(const char *name, const void *data, size_t size)
 {
@@ -75,13 +79,15 @@ static void write_reference(const GByteArray *path)
     add_word(words, REF_CONTEXT << REF_TAG_SHIFT);
     g_array_append_vals(words, &context, sizeof(context) / 4);
     for (size_t i = 0; i < path->len; i++) {
-        if (path->data[i] == INTERRUPT) {
+        if (damage.n_words && i == damage.step) {
+            g_array_append_vals(words, damage.words, damage.n_words);
+        } else if (path->data[i] == INTERRUPT) {
             const uint32_t exception[] = {
                 REF_EXCEPTION << REF_TAG_SHIFT | REF_IRQ, 0, BASE, 0
             };
 
             g_array_append_vals(words, exception, G_N_ELEMENTS(exception));
-        } else if (i == 0) {
+        } else if (i == 0 || (damage.n_words && i == damage.step + 1)) {
             add_word(words, REF_BLOCK << REF_TAG_SHIFT | path->data[i]);
         } else {
             add_word(words, REF_CHOICES | 1 << 1 | (path->data[i] == DETOUR));
@@ -142,6 +148,8 @@ static Outcome match_as(VerifyOwner owner, const GByteArray *path,
             n_holes--;
         }
         matcher_add(matcher, &e, 1);
+        matcher_add(matcher, &damage.after,
+                    i == damage.step && damage.after.kind != SL_ELEMENT_RANGE);
         outcome.agreed = matcher_run(matcher);
     }
     matcher_add(matcher, &(SlElement){ ELEMENT_END }, 1);
@@ -289,8 +297,91 @@ static void test_damaged_repeat(void)
                           !match(path, NULL, 0).agreed);
         }
     }
-    damage.bits = (SlElement){ 0 };
+    damage = (Damage){ 0 };
     assert_exact(match(path, NULL, 0));
+}
+
+static SlRecording *open_program(const char *name, const uint32_t *code)
+{
+    g_autofree char *image = g_strdup_printf("%s@%#x", name, BASE);
+    const SlOpenOptions options = {
+        .images = (const char *const[]){ image, NULL },
+        .registers =
+            (const char *const[]){ "TRCIDR0=0x2801cea1", "TRCIDR1=0x4100fff0",
+                                   "TRCIDR2=0xd0001088", "TRCCONFIGR=0",
+                                   "TRCTRACEIDR=1", NULL },
+        .framing = "none",
+    };
+    g_autoptr(GError) error = NULL;
+    SlRecording *opened;
+
+    put_file(name, code, sizeof(program));
+    opened = sl_recording_open(name, &options, &error);
+    g_assert_no_error(error);
+    return opened;
+}
+
+static bool agrees_with(Damage with)
+{
+    static const uint8_t steps[] = { HEAD, DETOUR, HEAD,   DETOUR, HEAD, HEAD,
+                                     HEAD, HEAD,   DETOUR, HEAD,   HEAD, HEAD };
+    g_autoptr(GByteArray) path =
+        g_byte_array_append(g_byte_array_new(), steps, sizeof(steps));
+    bool agreed;
+
+    damage = with;
+    write_reference(path);
+    agreed = match(path, NULL, 0).agreed;
+    damage = (Damage){ 0 };
+    return agreed;
+}
+
+/* The image has no code at the second address. */
+static void test_moved_repeat(void)
+{
+    for (uint32_t offset = 0; offset <= 0x100; offset += 0x100) {
+        const Damage moved = {
+            6,
+            .bits.range = { offset, offset },
+            .words = { REF_BLOCK_AT << REF_TAG_SHIFT | HEAD, BASE + offset },
+            .n_words = 3,
+        };
+
+        g_assert_cmpint(agrees_with(moved), ==, !offset);
+    }
+}
+
+/* The trace tells of a new level one block late. */
+static void test_repeat_at_other_level(void)
+{
+    for (uint8_t el = 0; el <= 1; el++) {
+        Damage late = {
+            8,
+            .after = { SL_ELEMENT_CONTEXT, .context.el = el },
+            .words = { REF_CONTEXT << REF_TAG_SHIFT, [5] =
+                                                         REF_BLOCK
+                                                             << REF_TAG_SHIFT |
+                                                         DETOUR },
+            .n_words = 6,
+        };
+
+        memcpy(&late.words[1], &(RefContext){ .el = el }, sizeof(RefContext));
+        g_assert_cmpint(agrees_with(late), ==, !el);
+    }
+}
+
+/* The second program differs in DETOUR alone. */
+static void test_repeat_in_other_space(void)
+{
+    for (uint32_t flip = 0; flip <= 0x20; flip += 0x20) {
+        const uint32_t code[] = { NOP, NOP, B_NE(-8), NOP ^ flip, B(-16) };
+        g_autoptr(SlRecording) other = open_program("other", code);
+        const Damage switched = { 5, .after = { SL_ELEMENT_THREAD,
+                                                .thread = sl_recording_thread(
+                                                    other, -1, 0) } };
+
+        g_assert_cmpint(agrees_with(switched), ==, !flip);
+    }
 }
 
 static void test_empty(void)
@@ -315,24 +406,13 @@ static void test_odd_name(void)
 
 int main(int argc, char **argv)
 {
-    const char *const files[] = { PROGRAM, "blocks", "cpu0" };
-    const SlOpenOptions options = {
-        .images = (const char *const[]){ PROGRAM "@0x1000", NULL },
-        .registers =
-            (const char *const[]){ "TRCIDR0=0x2801cea1", "TRCIDR1=0x4100fff0",
-                                   "TRCIDR2=0xd0001088", "TRCCONFIGR=0",
-                                   "TRCTRACEIDR=1", NULL },
-        .framing = "none",
-    };
+    const char *const files[] = { PROGRAM, "other", "blocks", "cpu0" };
     g_autofree char *dir = g_dir_make_tmp("sightline-test-XXXXXX", NULL);
-    g_autoptr(GError) error = NULL;
     int status;
 
     g_test_init(&argc, &argv, NULL);
     g_assert_no_errno(g_chdir(dir));
-    put_file(PROGRAM, program, sizeof(program));
-    recording = sl_recording_open(PROGRAM, &options, &error);
-    g_assert_no_error(error);
+    recording = open_program(PROGRAM, program);
 
     g_test_add_func("/match/random-holes", test_random_holes);
     g_test_add_func("/match/wrapped-loop", test_wrapped_loop);
@@ -340,6 +420,9 @@ int main(int argc, char **argv)
     g_test_add_func("/match/invented-after-loss", test_invented_after_loss);
     g_test_add_func("/match/window", test_window);
     g_test_add_func("/match/damaged-repeat", test_damaged_repeat);
+    g_test_add_func("/match/moved-repeat", test_moved_repeat);
+    g_test_add_func("/match/repeat-at-other-level", test_repeat_at_other_level);
+    g_test_add_func("/match/repeat-in-other-space", test_repeat_in_other_space);
     g_test_add_func("/match/empty", test_empty);
     g_test_add_func("/match/odd-name", test_odd_name);
     status = g_test_run();
