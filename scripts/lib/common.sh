@@ -95,6 +95,14 @@ cached()
     exec {lock}>&-
 }
 
+# cached_with PROOF DIR COMMAND...
+# The same, but a DIR without the file PROOF is damaged, and is made again.
+cached_with()
+{
+    [[ ! -d $2 || -e $2/$1 ]] || rm -rf "$2"
+    cached "${@:2}"
+}
+
 # when_changed STAMP INPUTS COMMAND...
 # Run COMMAND unless it last succeeded with the same INPUTS.
 when_changed()

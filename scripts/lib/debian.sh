@@ -125,9 +125,9 @@ debian_update()
 }
 
 # pinned PIN PROOF TITLE COMMAND...
-# Print the directory that COMMAND makes of the newest packages, and prints. The
-# link PIN keeps that choice until an update is asked for, so a warm start needs
-# no network. Without the file PROOF, the directory counts as damaged.
+# Print the directory that the link PIN names. If that lacks the file PROOF, or
+# an update is asked for, COMMAND first prints one made of the newest packages.
+# So a warm start needs no network.
 pinned()
 {
     local dir

@@ -44,8 +44,7 @@ newest_part()
     local kind=$1 title=$2 recipe=$3 proof=$4 dir versions
     versions=$("choose_$kind" "${@:5}" | sort | paste -sd ' ')
     dir=$guests/${kind}s/$(digest <<<"$recipe $versions")
-    [[ ! -d $dir || -e $dir/$proof ]] || rm -rf "$dir"
-    cached "$dir" step "fetching $title" with_debs "fill_$kind" "$versions"
+    cached_with "$proof" "$dir" step "fetching $title" with_debs "fill_$kind" "$versions"
     echo "$dir"
 }
 

@@ -52,7 +52,7 @@ newest_linux()
     local package dir
     package=$(linux_package "$1")
     dir=$3-$(digest <<<"$package")
-    cached "$dir" fetch_linux "$package" "$2"
+    cached_with Makefile "$dir" fetch_linux "$package" "$2"
     echo "$dir"
 }
 

@@ -122,8 +122,7 @@ copy_own_kernel()
     local path=$1 copies dir
     copies=$guests/own-kernels/$(digest <<<"$path")
     dir=$copies/$(digest <<<"$inputs $(kernel_recipe && declare -f "${fill[0]}" copy_image copy_modules)")
-    [[ ! -d $dir || -f $dir/image ]] || rm -rf "$dir"
-    cached "$dir" step "copying the kernel" "${fill[@]}"
+    cached_with image "$dir" step "copying the kernel" "${fill[@]}"
     [[ -f $dir/image ]] || refuse "$path holds no kernel image"
     touch "$dir"
     ln -sfn "$dir" "$copies/last"
