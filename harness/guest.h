@@ -34,11 +34,12 @@ void guest_add_qemu_arg(Guest *guest, const char *format, ...)
 void guest_add_plugin(Guest *guest, const char *name, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
-/* The first to read the guest's file @path gets @text instead. One file only.
- */
+/* Each of these two takes one file of the guest, at most. */
+
+/* The first to read @path gets @text instead. */
 void guest_cover_file(Guest *guest, const char *path, const char *text);
 
-/* Keep what the command appends to one file on a share out of guest memory. */
+/* Drop from the guest's cache what has reached the host of a growing file. */
 void guest_uncache_file(Guest *guest, const char *path);
 
 /* An empty host directory that lasts until guest_free(). */

@@ -202,7 +202,10 @@ static void spare_guest_work(Guest *guest, const Request *r)
     /* With --kcore, perf makes a directory. */
     guest_uncache_file(guest, traces_kernel(r) ? GUEST_PERF_DATA "/data"
                                                : GUEST_PERF_DATA);
-    /* perf reads all of /proc/kallsyms, unless it believes that it may not. */
+    /*
+     * perf reads all of /proc/kallsyms, unless it believes that it may not.
+     * A filter or another argument might need those symbols.
+     */
     if (!traces_kernel(r) && !r->filters && !r->perf_args) {
         guest_cover_file(guest, "/proc/sys/kernel/kptr_restrict", "2\n");
     }

@@ -186,7 +186,10 @@ void cover_file(const char *path, const char *text)
     int fd;
 
     if (mkfifo("cover", 0644) || mount("cover", path, NULL, MS_BIND, NULL)) {
-        return; /* the kernel lacks that file */
+        if (errno != ENOENT) {
+            note("cannot cover %s", path);
+        }
+        return;
     }
     if (fork() == 0) {
         fd = open("cover", O_WRONLY);

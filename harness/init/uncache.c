@@ -1,7 +1,7 @@
 /*
  * Keep a large file that is only for the host out of the guest's memory.
  *
- * Linux would cache all of it until it is closed, and only then write it back.
+ * Even once it is written back, Linux would cache it for as long as it is open.
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */

@@ -233,7 +233,8 @@ static unsigned edges(const TraceUnit *tu)
 /*
  * The window lies between the nearest pages with an edge. It wraps around, as
  * all below the first edge is like all above the last. So calls from one side
- * of a filtered function to the other do not leave it.
+ * of a filtered function to the other do not leave it. With no edge, the
+ * window is not watched.
  */
 TraceRegion trace_filter_region(TraceUnit *tu, uint64_t address)
 {

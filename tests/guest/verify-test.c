@@ -82,16 +82,18 @@ static void test_memory(void)
                      number_after(run->out, "trace_bytes") / 2);
 }
 
-/* Only perf is told that it may not read the kernel's symbols. */
+/* perf is spared megabytes of symbols, but the command can read them. */
 static void test_kernel_symbols(void)
 {
-    g_autoptr(Outcome) run =
-        sightline("verify", "--kernel", test_kernel(), "--", "head", "-n1",
-                  "/proc/sys/kernel/kptr_restrict", "/proc/kallsyms");
+    static const char script[] = "head -n1 /proc/$PPID/io /proc/kallsyms "
+                                 "/proc/sys/kernel/kptr_restrict";
+    g_autoptr(Outcome) run = sightline("verify", "--kernel", test_kernel(),
+                                       "--", "sh", "-c", script);
 
     assert_status(run, 0);
-    assert_contains(run->err, "kptr_restrict <==\n0\n");
+    g_assert_cmpuint(number_after(run->err, "rchar:"), <, 1 << 20);
     assert_contains(run->err, "kallsyms <==\nffff");
+    assert_contains(run->err, "kptr_restrict <==\n0\n");
 }
 
 static void count_types(void *opaque, const SlThread *thread,
