@@ -145,13 +145,13 @@ static void start(Guest *guest, int column, bool decodable)
     guest_start(guest, setup->qemu_build, args);
 }
 
-/* Returns the bytes in the file, which for a snapshot are only the last. */
-static uint64_t check_trace(const char *path, const Setup *setup)
+/* Returns whether the file holds any. */
+static bool check_trace(const char *path, const Setup *setup)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(SlRecording) recording = sl_recording_open(path, NULL, &error);
     const SlStream *streams;
-    uint64_t bytes = 0;
+    bool traced = false;
     size_t n;
 
     g_assert_no_error(error);
@@ -160,18 +160,19 @@ static uint64_t check_trace(const char *path, const Setup *setup)
         for (const SlChunk *c = s->chunks; c < s->chunks + s->n_chunks; c++) {
             check(!(c->flags & SL_CHUNK_TRUNCATED), "a trace buffer stopped");
             check(!c->missing || takes_snapshots(setup), "trace was lost");
-            bytes += c->size;
+            traced |= c->size > 0;
         }
     }
-    check(bytes || setup->keeps == KEEPS_FILTERED, "nothing was traced");
-    return bytes;
+    check(traced || setup->keeps == KEEPS_FILTERED, "nothing was traced");
+    return traced;
 }
 
-static double count_instructions(const char *path)
+static double bits_per_instruction(const char *path)
 {
     g_autoptr(JsonObject) summary = decode_summary(path);
 
-    return json_object_get_int_member(summary, "instructions");
+    return 8.0 * json_object_get_int_member(summary, "trace_bytes") /
+           json_object_get_int_member(summary, "instructions");
 }
 
 static void stop(Guest *guest, int column, bool decodable)
@@ -181,10 +182,8 @@ static void stop(Guest *guest, int column, bool decodable)
 
     g_strfreev(guest_stop(guest));
     if (c->setup.keeps != KEEPS_NO_TRACE) {
-        uint64_t bytes = check_trace(path, &c->setup);
-
-        if (decodable && bytes) {
-            c->bits_per_instruction = 8 * bytes / count_instructions(path);
+        if (check_trace(path, &c->setup) && decodable) {
+            c->bits_per_instruction = bits_per_instruction(path);
         }
         outcome_free(finish(start_program(ARGS("rm", "-r", path)), NULL));
     }
