@@ -150,6 +150,8 @@ static bool check_trace(const char *path, const Setup *setup)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(SlRecording) recording = sl_recording_open(path, NULL, &error);
+    g_autofree char *stopped =
+        g_strconcat(setup->name, ": a trace buffer stopped", NULL);
     const SlStream *streams;
     bool traced = false;
     size_t n;
@@ -158,7 +160,7 @@ static bool check_trace(const char *path, const Setup *setup)
     streams = sl_recording_streams(recording, &n);
     for (const SlStream *s = streams; s < streams + n; s++) {
         for (const SlChunk *c = s->chunks; c < s->chunks + s->n_chunks; c++) {
-            check(!(c->flags & SL_CHUNK_TRUNCATED), "a trace buffer stopped");
+            check(!(c->flags & SL_CHUNK_TRUNCATED), stopped);
             check(!c->missing || takes_snapshots(setup), "trace was lost");
             traced |= c->size > 0;
         }
