@@ -199,11 +199,9 @@ static void run_workload(Guest *guests, const int *order, int row,
     g_autofree char *prepare = g_strdup_printf(
         "work() { %s; } >/dev/null; n=1 work; n=%d", rows[row]->command, size);
 
+    /* One at a time, or the host could starve a CPU that saves trace. */
     for (int i = 0; i < n_columns; i++) {
-        guest_type(&guests[i], prepare);
-    }
-    for (int i = 0; i < n_columns; i++) {
-        guest_wait(&guests[i]);
+        guest_run(&guests[i], prepare);
     }
     for (int round = 0; round < rounds; round++) {
         if (by_clock) {
