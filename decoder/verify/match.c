@@ -203,7 +203,7 @@ static bool match_ranges(Matcher *m, Position *p, const SlElement *range)
     if (p->changed == changed && !synchronises(range)) {
         precedents_add(m->precedents, p->space, range, &from, &p->walk.at);
     }
-    /* Nothing in the stretch can part two contexts that have just agreed. */
+    /* Nothing in a span can part two contexts that have just agreed. */
     if (p->walk.context == from.context && p->unsynchronised == from.context) {
         p->next += precedents_follow(m->precedents, p->space, range + 1,
                                      element(m, m->end), &p->walk, &p->decoded);

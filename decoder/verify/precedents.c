@@ -62,9 +62,9 @@ size_t precedents_follow(const Precedent *precedents, const SlSpace *space,
     const SlElement *e = first;
     RefCursor at = walk->at;
     uint64_t instructions = 0;
-    Stretch stretch;
+    Span span;
 
-    if (!walk_begin_stretch(walk, &stretch)) {
+    if (!walk_begin_span(walk, &span)) {
         return 0;
     }
     for (; e < end; instructions += e++->count) {
@@ -72,7 +72,7 @@ size_t precedents_follow(const Precedent *precedents, const SlSpace *space,
         RefCursor next = at;
 
         if (!ref_find_block(&next) || ref_block_is_cut(&next) ||
-            stretch_ends_at(&stretch, next.block_pc) ||
+            span_ends_at(&span, next.block_pc) ||
             known->shapes[next.block_pc == e->range.end] != shape_of(e) ||
             known->space != space || known->start != at.block_pc ||
             !is_whole_block(e, &at)) {
@@ -80,7 +80,7 @@ size_t precedents_follow(const Precedent *precedents, const SlSpace *space,
         }
         at = next;
     }
-    walk_end_stretch(walk, at);
+    walk_end_span(walk, at);
     *count += instructions;
     return e - first;
 }

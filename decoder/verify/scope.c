@@ -232,17 +232,17 @@ void walk_advance(Walk *walk, unsigned size)
     }
 }
 
-bool walk_begin_stretch(const Walk *walk, Stretch *stretch)
+bool walk_begin_span(const Walk *walk, Span *span)
 {
     const Scope *scope = walk->scope;
 
-    *stretch = (Stretch){ { scope->start_event, scope->stop_event,
-                            walk->window_opens } };
+    *span =
+        (Span){ { scope->start_event, scope->stop_event, walk->window_opens } };
     return !scope->filtering && walk->duty >= DUTY_MAY &&
            walk->at.kind == STEP_INSNS && walk->size == walk->at.block->size;
 }
 
-void walk_end_stretch(Walk *walk, RefCursor at)
+void walk_end_span(Walk *walk, RefCursor at)
 {
     walk->at = at;
     ref_take_block(&walk->at);

@@ -56,20 +56,20 @@ void walk_advance(Walk *walk, unsigned size);
  * While the context stays, blocks have the duty of this one, up to one that is
  * at a turning point. So they may be passed with the cursor alone.
  */
-typedef struct Stretch {
+typedef struct Span {
     uint64_t turning_points[3];
-} Stretch;
+} Span;
 
 /* False if the step is not a whole block that may be traced, or is filtered. */
-bool walk_begin_stretch(const Walk *walk, Stretch *stretch);
+bool walk_begin_span(const Walk *walk, Span *span);
 
-static inline bool stretch_ends_at(const Stretch *stretch, uint64_t pc)
+static inline bool span_ends_at(const Span *span, uint64_t pc)
 {
-    return pc == stretch->turning_points[0] ||
-           pc == stretch->turning_points[1] || pc == stretch->turning_points[2];
+    return pc == span->turning_points[0] || pc == span->turning_points[1] ||
+           pc == span->turning_points[2];
 }
 
-/* Go on from the whole block that AT has found in the stretch. */
-void walk_end_stretch(Walk *walk, RefCursor at);
+/* Go on from the whole block that AT has found in the span. */
+void walk_end_span(Walk *walk, RefCursor at);
 
 #endif
