@@ -358,14 +358,12 @@ static void test_repeat_at_other_level(void)
         Damage late = {
             8,
             .after = { SL_ELEMENT_CONTEXT, .context.el = el },
-            .words = { REF_CONTEXT << REF_TAG_SHIFT, [5] =
-                                                         REF_BLOCK
-                                                             << REF_TAG_SHIFT |
-                                                         DETOUR },
+            .words = { REF_CONTEXT << REF_TAG_SHIFT },
             .n_words = 6,
         };
 
         memcpy(&late.words[1], &(RefContext){ .el = el }, sizeof(RefContext));
+        late.words[5] = REF_BLOCK << REF_TAG_SHIFT | DETOUR;
         g_assert_cmpint(agrees_with(late), ==, !el);
     }
 }
@@ -376,9 +374,11 @@ static void test_repeat_in_other_space(void)
     for (uint32_t flip = 0; flip <= 0x20; flip += 0x20) {
         const uint32_t code[] = { NOP, NOP, B_NE(-8), NOP ^ flip, B(-16) };
         g_autoptr(SlRecording) other = open_program("other", code);
-        const Damage switched = { 5, .after = { SL_ELEMENT_THREAD,
-                                                .thread = sl_recording_thread(
-                                                    other, -1, 0) } };
+        const SlThread *thread = sl_recording_thread(other, -1, 0);
+        const Damage switched = {
+            5,
+            .after = { SL_ELEMENT_THREAD, .thread = thread },
+        };
 
         g_assert_cmpint(agrees_with(switched), ==, !flip);
     }
